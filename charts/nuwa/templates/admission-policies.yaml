@@ -66,9 +66,12 @@ spec:
   failurePolicy: Fail
   matchConstraints:
     resourceRules: {{- toYaml $limit.resourceRules | nindent 6 }}
+  {{- /* The API server converts both objects anew for each phase of a policy, so a good write must not match. */}}
+  {{- $rules := list }}
+  {{- range $limit.validations }}{{ $rules = append $rules (printf "(%s)" .expression) }}{{ end }}
   matchConditions:
-    - name: written-by-nuwa
-      expression: "request.userInfo.username == 'system:serviceaccount:{{ $.Release.Namespace }}:nuwa'"
+    - name: bad-write-by-nuwa
+      expression: {{ printf "request.userInfo.username == 'system:serviceaccount:%s:nuwa' && !(%s)" $.Release.Namespace (join " && " $rules) | toJson }}
   validations: {{- toYaml $limit.validations | nindent 4 }}
 {{- end }}
 {{- range concat (list "nuwa-excluded-namespaces" "nuwa-service-permission") (keys $limits | sortAlpha) }}
