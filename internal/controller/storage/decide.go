@@ -121,6 +121,13 @@ func (t *turn) narrow(plan *rollout.Plan) {
 		*edit = rollout.Edit{Pod: edit.Pod, Cost: edit.Cost}
 		return edit.Cost == nil
 	})
+	if t.surveyed && !t.ready { // what was short is no less so while a source is being read
+		for _, blocker := range t.Status.Blockers {
+			if blocker.Reason == state.ReasonNoStorage {
+				plan.Status.Block(blocker.Reason, blocker.Message)
+			}
+		}
+	}
 	waits.report(&plan.Status)
 }
 

@@ -23,8 +23,8 @@ type refusal struct {
 	node, reason string
 }
 
-// screen finds the pods to give up, and gives the pods as placement should see them. One that has another node to try
-// does not look unschedulable, since that would mean that its location is full. One that has none does.
+// screen finds the pods to give up, and gives the pods as placement should see them. Only one that is known to have
+// no other node looks unschedulable, since that means that its location is full.
 func (t *turn) screen() (pods []*corev1.Pod, refused []refusal) {
 	if !t.Now.Before(t.forgetAt) {
 		t.rejected = nil
@@ -41,15 +41,17 @@ func (t *turn) screen() (pods []*corev1.Pod, refused []refusal) {
 		}
 		t.waiting = true
 		t.reached(t.forgetAt)
-		if !t.hasAlternative(pod, promise.Node) {
+		switch {
+		case !t.reached(promise.At.Add(rejectionGrace)):
+		case !t.fresh() && len(t.Status.Outages) == 0: // a source that is still being read shows nothing to be full
+		case t.hasAlternative(pod, promise.Node):
+			refused = append(refused, refusal{pod: pod, node: promise.Node, reason: pod.Status.Conditions[at].Message})
+		default:
 			continue
 		}
 		masked := *pod
 		masked.Status.Conditions = slices.Delete(slices.Clone(pod.Status.Conditions), at, at+1)
 		pods[i] = &masked
-		if t.reached(promise.At.Add(rejectionGrace)) {
-			refused = append(refused, refusal{pod: pod, node: promise.Node, reason: pod.Status.Conditions[at].Message})
-		}
 	}
 	return pods, refused
 }
