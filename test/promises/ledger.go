@@ -5,7 +5,9 @@ import (
 	"maps"
 	"slices"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -72,6 +74,11 @@ func (l *ledger) apply(e event) {
 		}
 	case *corev1.Pod:
 		l.applyPod(e, object)
+	case *appsv1.ReplicaSet:
+		if owner := metav1.GetControllerOfNoCopy(object); owner != nil {
+			a := l.account("deployment/" + owner.Name)
+			a.trail = a.trail.withSet(e.at, object)
+		}
 	case runtime.Object:
 		w, _ := workload.Of(object)
 		ref := workload.Ref(w)

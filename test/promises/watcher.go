@@ -71,6 +71,7 @@ func Watch(ctx context.Context, client kubernetes.Interface, namespace, nodeSele
 	follow(core, "pods", namespace, "", &corev1.Pod{})
 	follow(core, "nodes", "", nodeSelector, &corev1.Node{})
 	follow(apps, "deployments", namespace, "", &appsv1.Deployment{})
+	follow(apps, "replicasets", namespace, "", &appsv1.ReplicaSet{})
 	follow(apps, "statefulsets", namespace, "", &appsv1.StatefulSet{})
 	follow(apps, "daemonsets", namespace, "", &appsv1.DaemonSet{})
 	for _, informer := range informers {
