@@ -8,12 +8,14 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	toolscache "k8s.io/client-go/tools/cache"
+
+	"nuwa.io/nuwa/pkg/placement"
 )
 
 // nodeList keeps the nodes as one slice, since every admission and every plan wants them all.
 type nodeList struct {
 	mu       sync.Mutex
-	nodes    []*corev1.Node // nil when out of date
+	index    *placement.Index // nil when out of date
 	watchers map[*func()]bool
 }
 
@@ -36,28 +38,26 @@ func (l *nodeList) follow(informer toolscache.SharedIndexInformer) error {
 func (l *nodeList) changed() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.nodes = nil
+	l.index = nil
 	for watcher := range l.watchers {
 		(*watcher)()
 	}
 }
 
 // Nodes lists the nodes, by name.
-func (c *Cache) Nodes() []*corev1.Node {
+func (c *Cache) Nodes() []*corev1.Node { return c.NodeIndex().Nodes() }
+
+// NodeIndex gives the index of Nodes, which all plans share until a node changes.
+func (c *Cache) NodeIndex() *placement.Index {
 	l := &c.nodes
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.nodes == nil {
-		objects := c.NodeInformer.GetStore().List()
-		l.nodes = make([]*corev1.Node, 0, len(objects))
-		for _, object := range objects {
-			if node, ok := object.(*corev1.Node); ok {
-				l.nodes = append(l.nodes, node)
-			}
-		}
-		slices.SortFunc(l.nodes, func(a, b *corev1.Node) int { return cmp.Compare(a.Name, b.Name) })
+	if l.index == nil {
+		nodes := all[corev1.Node](c.NodeInformer)
+		slices.SortFunc(nodes, func(a, b *corev1.Node) int { return cmp.Compare(a.Name, b.Name) })
+		l.index = placement.NewIndex(nodes)
 	}
-	return l.nodes
+	return l.index
 }
 
 // OnNodesChanged calls notify after each change that Nodes will show, until stop is called. notify must not block.

@@ -53,7 +53,7 @@ func (c *controller) probeRoom(ctx context.Context, s rollout.Snapshot, m *memor
 	if !s.Now.Before(m.room.until) || scheduled != m.room.scheduled {
 		period := min(max(s.Policy.Placement.Rebalance/2, minProbePeriod), maxProbePeriod)
 		probe := roomProbe{found: map[string]bool{}, lucky: map[string]string{}, until: s.Now.Add(period), scheduled: scheduled}
-		layout := placement.NewLayout(s.Policy.Placement, affinity.Keys, &template.Spec, s.Nodes)
+		layout := s.Index.Layout(s.Policy.Placement, affinity.Keys, &template.Spec)
 		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: s.Workload.GetNamespace(), Labels: template.Labels}, Spec: template.Spec}
 		for _, location := range full {
 			if site := layout.Site(location); site != nil {

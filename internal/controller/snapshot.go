@@ -23,7 +23,8 @@ func (c *controller) snapshot(ctx context.Context, s rollout.Snapshot, m *memory
 	}
 	s.Verdict = c.checks.Verdict(s)
 	s.ReplicaSets, s.Pods = c.owned(s.Workload, m)
-	s.Nodes, s.Keys, s.Now = c.cache.Nodes(), c.Keys, time.Now().UTC().Truncate(time.Millisecond)
+	s.Index = c.cache.NodeIndex()
+	s.Nodes, s.Keys, s.Now = s.Index.Nodes(), c.Keys, time.Now().UTC().Truncate(time.Millisecond)
 	if s.Policy.Placement != nil {
 		s.Volumes = map[string]*corev1.PersistentVolume{}
 		for _, pod := range s.Pods {

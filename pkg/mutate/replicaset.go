@@ -31,7 +31,7 @@ func Shrink(set *appsv1.ReplicaSet, owner workload.Workload) error {
 	}
 
 	// A window with no surge lets the native controller take one pod, which on a scale to 1 is the only one.
-	last := ptr.Deref(set.Spec.Replicas, 1) == 0 && set.Annotations["deployment.kubernetes.io/desired-replicas"] == "1"
+	last := ptr.Deref(set.Spec.Replicas, 1) == 0 && set.Annotations[workload.DesiredReplicasKey] == "1"
 	stable := revision == status.StableRevision || (revision == "" && record.Stable.Label == "")
 	if last && stable && status.Window != nil && status.Staged() && status.Stage != policy.Release && record.Own != nil && rollout.Surges(*record.Own) {
 		return errors.New("a held Deployment with one replica keeps its stable pod")

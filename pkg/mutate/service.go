@@ -109,7 +109,7 @@ func (a *admission) checkService() {
 // controller acts on a revert or an opt-out before Nuwa's has moved the Service, and it tries again.
 func Empties(set *appsv1.ReplicaSet, services []*corev1.Service) error {
 	hash := set.Labels[appsv1.DefaultDeploymentUniqueLabelKey]
-	if hash == "" || ptr.Deref(set.Spec.Replicas, 1) > 0 || set.Annotations["deployment.kubernetes.io/desired-replicas"] == "0" {
+	if hash == "" || ptr.Deref(set.Spec.Replicas, 1) > 0 || set.Annotations[workload.DesiredReplicasKey] == "0" {
 		return nil
 	}
 	for _, s := range services {

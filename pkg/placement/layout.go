@@ -3,7 +3,6 @@ package placement
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -21,7 +20,8 @@ type Site struct {
 	Group    string
 	Strict   bool
 	Selector map[string]string
-	Nodes    []*corev1.Node
+	// Nodes is shared between layouts, and must not be changed.
+	Nodes []*corev1.Node
 	// Unusable says why none of the nodes can take a new pod, or is empty.
 	Unusable state.Reason
 
@@ -30,7 +30,7 @@ type Site struct {
 
 // explanations orders the reasons of a location's nodes. The last one that any node has is the location's, whatever
 // the order of the nodes.
-var explanations = []state.Reason{state.ReasonNoNode, state.ReasonExcluded, state.ReasonTainted, state.ReasonCordoned, state.ReasonLost, ""}
+var explanations = []state.Reason{state.ReasonNoNode, state.ReasonExcluded, state.ReasonTainted, state.ReasonCordoned, state.ReasonLost}
 
 // Layout is a workload's locations laid over the cluster's nodes.
 type Layout struct {
@@ -41,6 +41,7 @@ type Layout struct {
 	// Fit judges nodes for the workload's pods.
 	Fit Fit
 
+	index  *Index
 	byName map[string]*Site
 	// shapes finds a node's location without trying each one: there are few sets of keys, however many locations.
 	shapes []shape
@@ -53,37 +54,51 @@ type shape struct {
 
 // NewLayout finds the nodes of each location, and whether they can take a pod with this spec.
 func NewLayout(p *policy.Placement, keys state.Keys, spec *corev1.PodSpec, nodes []*corev1.Node) *Layout {
-	l := &Layout{Placement: p, Keys: keys, Fit: NewFit(spec).withDeviceTolerations(spec), byName: map[string]*Site{}}
+	return NewIndex(nodes).Layout(p, keys, spec)
+}
+
+// Layout is NewLayout for the index's nodes. It looks at no more of a location's nodes than it takes to find a usable one.
+func (x *Index) Layout(p *policy.Placement, keys state.Keys, spec *corev1.PodSpec) *Layout {
+	l := &Layout{Placement: p, Keys: keys, Fit: NewFit(spec).withDeviceTolerations(spec), index: x, byName: map[string]*Site{}}
 	for _, group := range p.Groups {
 		for _, location := range group.Locations {
 			l.add(location, group)
 		}
 	}
 	if p.Spread != "" {
-		// A zone that the pod's own selector rules out is no part of the spread, and so never an outage.
-		allowed := slices.DeleteFunc(slices.Clone(nodes), func(n *corev1.Node) bool { return l.Fit.Refusal(n) == state.ReasonExcluded })
-		for _, location := range spreadLocations(p.Spread, keys, allowed) {
+		for _, location := range spreadLocations(p.Spread, keys, l.spreadSample()) {
 			l.add(location, policy.Group{Name: location.At(p.Spread)})
 		}
 	}
-	for _, node := range nodes {
-		for _, site := range l.Matches(node.Labels) {
-			site.Nodes = append(site.Nodes, node)
-			if site.Unusable == "" {
-				continue
-			}
-			if why := l.Fit.Refusal(node); slices.Index(explanations, why) > slices.Index(explanations, site.Unusable) {
-				site.Unusable = why
+	for _, s := range l.shapes {
+		cells := x.cells(s.keys)
+		for id, sites := range s.sites {
+			for _, site := range sites {
+				site.Nodes = cells[id]
+				site.Unusable = l.Fit.explain(site.Nodes)
 			}
 		}
 	}
 	return l
 }
 
+// explain says why none of the nodes can take a new pod, or is empty if one can.
+func (f Fit) explain(nodes []*corev1.Node) state.Reason {
+	worst := 0
+	for _, node := range nodes {
+		why := f.Refusal(node)
+		if why == "" {
+			return ""
+		}
+		worst = max(worst, slices.Index(explanations, why))
+	}
+	return explanations[worst]
+}
+
 func (l *Layout) add(location policy.Location, group policy.Group) {
 	site := &Site{
 		Name: location.String(), Location: location, Group: group.Name, Strict: group.Strict,
-		Selector: Selector(location, l.Keys), Unusable: state.ReasonNoNode, pinned: group.Strict && len(group.Locations) == 1,
+		Selector: Selector(location, l.Keys), pinned: group.Strict && len(group.Locations) == 1,
 	}
 	l.Sites = append(l.Sites, site)
 	l.byName[site.Name] = site
@@ -92,35 +107,21 @@ func (l *Layout) add(location policy.Location, group policy.Group) {
 	if i < 0 {
 		i, l.shapes = len(l.shapes), append(l.shapes, shape{keys: keys, sites: map[string][]*Site{}})
 	}
-	id, _ := l.shapes[i].id(site.Selector)
+	id, _ := cellOf(keys, site.Selector)
 	l.shapes[i].sites[id] = append(l.shapes[i].sites[id], site)
-}
-
-func (s shape) id(nodeLabels map[string]string) (string, bool) {
-	if len(s.keys) == 1 {
-		value, ok := nodeLabels[s.keys[0]]
-		return value, ok
-	}
-	var id strings.Builder
-	for _, key := range s.keys {
-		value, ok := nodeLabels[key]
-		if !ok {
-			return "", false
-		}
-		id.WriteString(value)
-		id.WriteByte(0)
-	}
-	return id.String(), true
 }
 
 // Site finds a location by name, or gives nil.
 func (l *Layout) Site(name string) *Site { return l.byName[name] }
 
+// Node finds a node by name, or gives nil.
+func (l *Layout) Node(name string) *corev1.Node { return l.index.byName()[name] }
+
 // Matches lists the locations that a node with these labels lies in. More than one means that they overlap.
 func (l *Layout) Matches(nodeLabels map[string]string) []*Site {
 	var sites []*Site
 	for _, s := range l.shapes {
-		if id, ok := s.id(nodeLabels); ok {
+		if id, ok := cellOf(s.keys, nodeLabels); ok {
 			sites = append(sites, s.sites[id]...)
 		}
 	}
@@ -152,7 +153,7 @@ func (l *Layout) PodLabels(site *Site) map[string]string {
 		}
 		key := Key(l.Keys, level)
 		value := site.Nodes[0].Labels[key]
-		if !slices.ContainsFunc(site.Nodes, func(n *corev1.Node) bool { return n.Labels[key] != value }) {
+		if value != "" && !slices.ContainsFunc(site.Nodes, func(n *corev1.Node) bool { return n.Labels[key] != value }) {
 			known = known.With(level, value)
 		}
 	}

@@ -13,6 +13,24 @@ import (
 	"nuwa.io/nuwa/pkg/state"
 )
 
+// spreadSample gives the nodes that decide a spread's locations. A zone that the pod's own selector rules out is no
+// part of the spread, and so never an outage. One node can speak for a zone or a host, but not for racks of one name.
+func (l *Layout) spreadSample() []*corev1.Node {
+	var sample []*corev1.Node
+	level := l.Placement.Spread
+	for _, nodes := range l.index.cells([]string{Key(l.Keys, level)}) {
+		for _, node := range nodes {
+			if l.Fit.Refusal(node) == state.ReasonExcluded {
+				continue
+			}
+			if sample = append(sample, node); level != policy.Rack {
+				break
+			}
+		}
+	}
+	return sample
+}
+
 // spreadLocations lists the zones, racks or hosts of the nodes, by name. Racks of one name in two zones are two racks,
 // unless a node in one of them has no zone.
 func spreadLocations(level policy.Level, keys state.Keys, nodes []*corev1.Node) []policy.Location {

@@ -9,6 +9,7 @@ import (
 
 	"nuwa.io/nuwa/pkg/policy"
 	"nuwa.io/nuwa/pkg/state"
+	"nuwa.io/nuwa/pkg/workload"
 )
 
 func TestBlueGreenSteps(t *testing.T) {
@@ -61,7 +62,7 @@ func TestBlueGreenSteps(t *testing.T) {
 			s := world{pods: c.pods, replicas: new(int32(2)), annotations: notes{"blue-green": "5m"}, status: c.status}.snapshot(t, policy.Deployment)
 			s.Selected, s.Astray = c.selected, c.astray
 			for _, set := range s.ReplicaSets {
-				set.Labels, set.Annotations = map[string]string{appsv1.DefaultDeploymentUniqueLabelKey: set.Name}, map[string]string{maxReplicasKey: "4"}
+				set.Labels, set.Annotations = map[string]string{appsv1.DefaultDeploymentUniqueLabelKey: set.Name}, map[string]string{workload.MaxReplicasKey: "4"}
 			}
 			plan := Decide(s)
 			got := summarize(s, plan)
@@ -100,7 +101,7 @@ func TestBlueGreenLetsAnUnfinishedUpdateServe(t *testing.T) {
 	s := world{pods: "1 3 3 3 2g 2g 2g 2g", replicas: new(int32(4)), annotations: notes{"blue-green": "5m"}, status: state.Status{Window: doubleWindow.stored()}}.snapshot(t, policy.Deployment)
 	s.Selected = []string{""}
 	for _, set := range s.ReplicaSets {
-		set.Labels, set.Annotations = map[string]string{appsv1.DefaultDeploymentUniqueLabelKey: set.Name}, map[string]string{maxReplicasKey: "8"}
+		set.Labels, set.Annotations = map[string]string{appsv1.DefaultDeploymentUniqueLabelKey: set.Name}, map[string]string{workload.MaxReplicasKey: "8"}
 	}
 	plan := Decide(s)
 	if got := summarize(s, plan); got.Resize != "3=2 1=2" || got.Release != "" || plan.Status.Traffic != nil {

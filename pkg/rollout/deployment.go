@@ -13,13 +13,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"nuwa.io/nuwa/pkg/state"
-)
-
-// The Deployment controller's annotations on its ReplicaSets.
-const (
-	nativeRevisionKey  = "deployment.kubernetes.io/revision"
-	desiredReplicasKey = "deployment.kubernetes.io/desired-replicas"
-	maxReplicasKey     = "deployment.kubernetes.io/max-replicas"
+	"nuwa.io/nuwa/pkg/workload"
 )
 
 // Kubernetes' defaults.
@@ -90,7 +84,7 @@ func newDeployment(r *run) driver {
 }
 
 func (s *set) sequence() int {
-	n, _ := strconv.Atoi(s.Annotations[nativeRevisionKey]) // one that has none yet sorts last
+	n, _ := strconv.Atoi(s.Annotations[workload.SequenceKey]) // one that has none yet sorts last
 	return n
 }
 
@@ -192,8 +186,8 @@ func (d *deployment) resize(s *set, annotate bool) {
 		minReady = d.own.MinReadySeconds
 	}
 	surge, _ := d.window().resolve(d.total)
-	annotations := map[string]string{desiredReplicasKey: strconv.Itoa(d.total), maxReplicasKey: strconv.Itoa(d.total + surge)}
-	stale := annotate && s.to > 0 && s.Annotations[maxReplicasKey] != annotations[maxReplicasKey]
+	annotations := map[string]string{workload.DesiredReplicasKey: strconv.Itoa(d.total), workload.MaxReplicasKey: strconv.Itoa(d.total + surge)}
+	stale := annotate && s.to > 0 && s.Annotations[workload.MaxReplicasKey] != annotations[workload.MaxReplicasKey]
 	if s.to != s.size || stale || minReady != s.Spec.MinReadySeconds {
 		d.plan.Resize = append(d.plan.Resize, Resize{Set: s.ReplicaSet, Replicas: clamp32(s.to), MinReadySeconds: minReady, Annotations: annotations})
 	}

@@ -26,6 +26,8 @@ type Snapshot struct {
 	ReplicaSets []*appsv1.ReplicaSet
 	Nodes       []*corev1.Node
 	Keys        placement.KeyLists
+	// Index, if set, is that of Nodes, shared with other workloads' snapshots.
+	Index *placement.Index
 	// Volumes holds the bound volumes of the pods' claims, by the claim's name.
 	Volumes map[string]*corev1.PersistentVolume
 	// Room holds the full locations in which one more pod would now fit.

@@ -46,13 +46,6 @@ func placed(pods []*pod) []*placement.Pod {
 }
 
 func (r *run) observePods() {
-	var nodes map[string]*corev1.Node
-	if r.layout != nil {
-		nodes = make(map[string]*corev1.Node, len(r.Nodes))
-		for _, node := range r.Nodes {
-			nodes[node.Name] = node
-		}
-	}
 	r.byName = make(map[string]*pod, len(r.Pods))
 	for _, object := range r.Pods {
 		if object.DeletionTimestamp != nil || object.Status.Phase == corev1.PodSucceeded || object.Status.Phase == corev1.PodFailed {
@@ -60,7 +53,7 @@ func (r *run) observePods() {
 		}
 		p := r.observe(object)
 		if r.layout != nil {
-			r.locate(p, nodes[object.Spec.NodeName])
+			r.locate(p, r.layout.Node(object.Spec.NodeName))
 		}
 		r.pods, r.byName[p.Name] = append(r.pods, p), p
 	}

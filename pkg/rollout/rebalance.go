@@ -1,8 +1,6 @@
 package rollout
 
 import (
-	corev1 "k8s.io/api/core/v1"
-
 	"nuwa.io/nuwa/pkg/placement"
 	"nuwa.io/nuwa/pkg/state"
 )
@@ -50,22 +48,19 @@ func (r *run) steady() bool {
 // label gives its location's labels to each pod that lacks them: one being released, one that started while Nuwa
 // was down, or one whose group was renamed.
 func (r *run) label() {
-	ofSite, nodes := map[string]map[string]string{}, map[string]*corev1.Node{}
+	ofSite := map[string]map[string]string{}
 	for _, p := range r.pods {
 		if p.Location == "" || p.Foreign || p.Stranded || p.removed {
 			continue
 		}
 		if site := r.layout.Site(p.Location); ofSite[site.Name] == nil {
 			ofSite[site.Name] = r.layout.PodLabels(site)
-			for _, node := range site.Nodes {
-				nodes[node.Name] = node
-			}
 		}
 		for key, value := range ofSite[p.Location] {
 			r.setLabel(p, key, value)
 		}
 		// A level that all of the location's nodes shared was a guess, which a node added since may have proved wrong.
-		if node := nodes[p.object.Spec.NodeName]; node != nil {
+		if node := r.layout.Node(p.object.Spec.NodeName); node != nil {
 			at := placement.LocationOf(node, r.layout.Keys)
 			for _, level := range [...][2]string{{state.ZoneLabel, at.Zone}, {state.RackLabel, at.Rack}, {state.HostLabel, at.Host}} {
 				if key, value := level[0], level[1]; p.object.Labels[key] != "" {

@@ -38,7 +38,10 @@ func newRun(s Snapshot) *run {
 	}
 	template := s.Workload.Template()
 	if affinity, err := state.ReadAffinity(template.Annotations); err == nil && s.Policy.Placement != nil {
-		r.layout = placement.NewLayout(s.Policy.Placement, affinity.Keys, &template.Spec, s.Nodes)
+		if s.Index == nil {
+			s.Index = placement.NewIndex(s.Nodes)
+		}
+		r.layout = s.Index.Layout(s.Policy.Placement, affinity.Keys, &template.Spec)
 	}
 	r.observePods()
 	r.driver = kinds[s.Workload.Kind()].driver(r)
