@@ -22,7 +22,7 @@ func injectPod(raw []byte, env PodEnvironment) (Result, error) {
 	if err := kjson.Unmarshal(raw, &pod); err != nil {
 		return Result{}, fmt.Errorf("not a valid Pod: %w", err)
 	}
-	if _, mirror := pod.Annotations[corev1.MirrorPodAnnotationKey]; mirror || pod.Annotations[policy.InjectKey] == "false" {
+	if _, mirror := pod.Annotations[corev1.MirrorPodAnnotationKey]; mirror || policy.RefusesInjection(pod.Annotations) {
 		return Result{}, nil
 	}
 	target := inject.Target{Namespace: env.Namespace, Kind: "Pod", Name: cmp.Or(pod.Name, pod.GenerateName)}

@@ -2,7 +2,6 @@ package mutate
 
 import (
 	"slices"
-	"strings"
 
 	"nuwa.io/nuwa/pkg/inject"
 	"nuwa.io/nuwa/pkg/policy"
@@ -149,5 +148,5 @@ func (a *admission) restarts() bool { return a.old != nil && a.revision != a.pas
 
 // injectToggled reports whether the write turns nuwa.io/inject on or off.
 func (a *admission) injectToggled() bool {
-	return a.old != nil && a.policy.NoInject != strings.EqualFold(strings.TrimSpace(a.old.GetAnnotations()[policy.InjectKey]), "false")
+	return a.old != nil && a.policy.NoInject != policy.RefusesInjection(a.old.GetAnnotations())
 }

@@ -37,6 +37,11 @@ func OptedIn(annotations map[string]string) bool {
 	return false
 }
 
+// RefusesInjection is Policy.NoInject for a pod, or for a workload whose other annotations may be wrong.
+func RefusesInjection(annotations map[string]string) bool {
+	return strings.EqualFold(trim(annotations[InjectKey]), "false")
+}
+
 // Misplaced reports, as Faults, the annotations of a pod template that were meant for the workload's own metadata.
 func Misplaced(templateAnnotations map[string]string) error {
 	var p parser

@@ -43,6 +43,18 @@ func TestAChangeGoesToThreeWorkloadsAtATime(t *testing.T) {
 	n.equal("what is marked", fmt.Sprint(Marked(n.workload("a")), Marked(n.workload("b"))), "true false")
 }
 
+func TestAnOptOutCountsInAnySpelling(t *testing.T) {
+	for _, value := range []string{"false", "False", " false\n"} {
+		n := newNamespace(t)
+		n.deploy("a", policy.InjectKey, value)
+		n.running("b", "c", "d")
+		n.set("proxy", sidecar("proxy", "proxy:1"))
+		n.starts("b c d")
+		n.complete("b", "c", "d")
+		n.equal(fmt.Sprintf("the status beside %q", value), n.rests("proxy"), "True Applied 3/3")
+	}
+}
+
 func TestAFailureStopsOnlyItsOwnInjector(t *testing.T) {
 	for _, failure := range []state.Phase{state.Failed, state.Aborted} {
 		n := newNamespace(t)

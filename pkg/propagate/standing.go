@@ -85,7 +85,7 @@ func (s *Standing) Holds(w workload.Workload, injectors *Index, moved bool) bool
 		})
 }
 
-func (s *Standing) optedOut() bool { return s.Workload.GetAnnotations()[policy.InjectKey] == "false" }
+func (s *Standing) optedOut() bool { return policy.RefusesInjection(s.Workload.GetAnnotations()) }
 
 func (s *Standing) refresh(keep []string) inject.Refreshed {
 	return inject.Refresh(&s.user, s.matching, keep, mutate.InjectionTarget(s.Workload), s.around)
