@@ -31,9 +31,9 @@ func (p *parser) checks() []Check {
 				p.fault(path, "%q is also the name of check %d: rename one", check.Name, twin)
 			}
 		}
-		if path, n := m.get("query"); n != nil {
-			check.Query, _ = p.text(path, n)
-			p.references(path, check.Query)
+		if path, query, ok := p.field(m, "query"); ok {
+			check.Query = query
+			p.references(path, query)
 		}
 		check.Min, check.Max = p.bound(m, "min"), p.bound(m, "max")
 		if check.Min != nil && check.Max != nil && *check.Min > *check.Max {
@@ -53,11 +53,7 @@ func (p *parser) checks() []Check {
 }
 
 func (p *parser) bound(m mapping, field string) *float64 {
-	path, n := m.get(field)
-	if n == nil {
-		return nil
-	}
-	text, ok := p.text(path, n)
+	path, text, ok := p.field(m, field)
 	if !ok {
 		return nil
 	}

@@ -43,11 +43,7 @@ func (p *parser) share(m mapping, group *Group) {
 
 // count gives nil for a field that is not set or is wrong.
 func (p *parser) count(m mapping, field string) *int32 {
-	path, n := m.get(field)
-	if n == nil {
-		return nil
-	}
-	text, ok := p.text(path, n)
+	path, text, ok := p.field(m, field)
 	if !ok {
 		return nil
 	}

@@ -39,10 +39,8 @@ func (p *parser) customStages(placement *Placement, soak time.Duration) []Stage 
 		if len(p.faults) > before || !m.whole {
 			stage.Pods = nil // so that it is compared with no other stage
 		}
-		if path, n := m.get("soak"); n != nil {
-			if text, ok := p.text(path, n); ok {
-				stage.Soak = p.duration(path, text, "30s or 10m")
-			}
+		if path, text, ok := p.field(m, "soak"); ok {
+			stage.Soak = p.duration(path, text, "30s or 10m")
 		}
 		stages = append(stages, stage)
 	}

@@ -67,6 +67,15 @@ func (p *parser) text(path string, n *yaml.Node) (string, bool) {
 	return "", false
 }
 
+// field reads the text of an optional field. It is false where that is not set, and after a fault.
+func (p *parser) field(m mapping, name string) (path, text string, ok bool) {
+	path, n := m.get(name)
+	if n != nil {
+		text, ok = p.text(path, n)
+	}
+	return path, text, ok
+}
+
 // name reads the name of a stage or a check, which ends up in messages and on terminals.
 func (p *parser) name(path string, n *yaml.Node) (string, bool) {
 	name, ok := p.text(path, n)
