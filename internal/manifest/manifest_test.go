@@ -162,6 +162,8 @@ func TestRefusals(t *testing.T) {
 			"line 1 is a Markdown fence: remove it"},
 		{"a: b\nc:\u00a0d\ne: f", "f, document 1: not valid YAML or JSON near line 2: could not find expected ':'; " +
 			"line 2 has a no-break space: type an ordinary one"},
+		{"a:\n– b: c\n  d: e", "f, document 1: not valid YAML or JSON near line 3: mapping values are not allowed in this context; " +
+			`line 2 starts with a dash or a bullet: type "-" in its place`},
 		{"// shop\n{\n\"a\": 1}", "f, document 1: not valid YAML or JSON near line 3: mapping values are not allowed in this context; " +
 			"line 1 starts with //: JSON has no comments, and YAML's start with #"},
 		{node + "a: .inf", `f, document 1: line 5: ".inf" has no JSON form: quote it`},

@@ -13,6 +13,7 @@ var pasted = []struct {
 }{
 	{regexp.MustCompile("^```"), "is a Markdown fence: remove it"},
 	{regexp.MustCompile(`^[ -]*(?:[^\s#]+:)?\x{a0}`), "has a no-break space: type an ordinary one"},
+	{regexp.MustCompile(`^[ -]*[\x{2010}-\x{2015}\x{2212}\x{2022}]`), `starts with a dash or a bullet: type "-" in its place`},
 	{regexp.MustCompile(`^\s*//`), "starts with //: JSON has no comments, and YAML's start with #"},
 }
 

@@ -25,6 +25,7 @@ func Parse(kind Kind, annotations map[string]string) (Policy, error) {
 		policy.NoInject = choose(&p, InjectKey, annotations[InjectKey], "true", "false") == "false"
 	}
 	p.decisions(&policy)
+	p.blameDashes()
 
 	if err := p.faults.Err(); err != nil {
 		return Policy{}, err
