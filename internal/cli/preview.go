@@ -51,7 +51,10 @@ func (o *previewOptions) run(ctx context.Context, p *plugin) error {
 	objects, readErr := o.read(p.In)
 	in := &previewInput{namespace: *p.flags.Namespace, pinned: *p.flags.Namespace != ""}
 	predict := func(_ context.Context, c candidate) (forecast, error) {
-		return predictOffline(c, mutate.Environment{Keys: o.keys, Nodes: in.nodes, Injectors: in.injectors[c.namespace]})
+		return predictOffline(c, mutate.Environment{
+			Keys: o.keys, Nodes: in.nodes, Injectors: in.injectors[c.namespace],
+			Storage: func() (mutate.StorageView, bool) { return in.storageView(c.namespace) },
+		})
 	}
 	if o.live && len(objects) > 0 {
 		live, err := p.newLive(ctx, in, o.keys)

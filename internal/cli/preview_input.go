@@ -30,6 +30,7 @@ type previewInput struct {
 	workloads []candidate
 	injectors map[string][]*v1.Injector // by namespace
 	nodes     []*corev1.Node
+	storage   storageInput
 	origins   map[string]string
 }
 
@@ -94,7 +95,7 @@ func (in *previewInput) add(o manifest.Object) ([]string, error) {
 	if others, closed := otherKinds[group]; closed && !slices.Contains(others, o.Kind) {
 		return nil, fmt.Errorf("%s has no kind %q; check its spelling", o.APIVersion, o.Kind)
 	}
-	return slices.Concat(o.Warnings, misdirected(o)), nil
+	return slices.Concat(o.Warnings, misdirected(o), in.addStorage(o)), nil
 }
 
 func checkName(o manifest.Object) error {
