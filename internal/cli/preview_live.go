@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"gomodules.xyz/jsonpatch/v2"
 	corev1 "k8s.io/api/core/v1"
@@ -83,9 +84,12 @@ func (l *live) predict(ctx context.Context, c candidate) (forecast, error) {
 	_, _, unanswered := state.Load(f.GetAnnotations())
 	unseen := unanswered != nil && policy.OptedIn(f.GetAnnotations()) && !workload.Bypassed(f)
 	if reinjected := c.matching(inCluster).Digest() != c.matching(env.Injectors).Digest(); unseen || reinjected {
+		// Only the cluster knows its storage and its own policies. What it said of its Injectors no longer holds.
+		kept := slices.DeleteFunc(f.warnings, func(w string) bool { return strings.HasPrefix(w, "Injector ") })
 		if f, err = c.readmit(f.document, stored, env); err != nil {
 			return f, err
 		}
+		f.warnings = slices.Concat(kept, f.warnings)
 	}
 	if f.explain(); unseen && f.ignored == "" {
 		f.warnings = append(f.warnings, "the webhook did not see the dry run; the plan is for when the namespace exists and Nuwa serves it")

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -66,6 +67,39 @@ func TestPreviewMakesNoConnection(t *testing.T) {
 	equal(t, 0, connections.Load())
 	if run(t, shop, "preview", "-f", "-", "--server", server.URL, "--live"); connections.Load() == 0 {
 		t.Error("--live made no connection either, so this test shows nothing")
+	}
+}
+
+func TestALivePreviewKeepsTheClustersWarnings(t *testing.T) {
+	const ofStorage, ofInjector = "StorageClass fast does not exist", "Injector logs skipped"
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		switch {
+		case r.Method == http.MethodPost:
+			w.Header()["Warning"] = []string{`299 - "` + ofStorage + `"`, `299 - "` + ofInjector + `"`}
+			written, _ := io.ReadAll(r.Body)
+			_, _ = w.Write(written)
+		case strings.HasSuffix(r.URL.Path, "/nodes"):
+			_, _ = io.WriteString(w, `{"apiVersion": "v1", "kind": "NodeList"}`)
+		default:
+			w.WriteHeader(http.StatusNotFound)
+		}
+	}))
+	defer server.Close()
+	plain := edit(shop, "nuwa.io/", "example.com/")
+	for name, c := range map[string]struct {
+		input        string
+		sameInjector bool
+	}{
+		"the cluster's Injectors":  {plain, true},
+		"an Injector in the input": {plain + logs, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			got := run(t, c.input, "preview", "-f", "-", "--server", server.URL, "--live")
+			equal(t, 0, got.code)
+			contains(t, got.errOut, ofStorage)
+			equal(t, c.sameInjector, strings.Contains(got.errOut, ofInjector))
+		})
 	}
 }
 
