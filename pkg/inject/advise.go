@@ -12,6 +12,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	psaapi "k8s.io/pod-security-admission/api"
 	psapolicy "k8s.io/pod-security-admission/policy"
+
+	"nuwa.io/nuwa/pkg/internal/clip"
 )
 
 // Surroundings is what a workload's pods meet in their namespace. Any part may be left out.
@@ -38,7 +40,7 @@ type Finding struct {
 
 // Warning words f for an admission response.
 func (f Finding) Warning() string {
-	return warning("Injector " + f.Injector + ": " + f.Reason)
+	return clip.Warning("Injector " + f.Injector + ": " + f.Reason)
 }
 
 // Refused names the Injectors that would get pods refused, for Set.Without.
@@ -142,7 +144,7 @@ func podSecurityFault(level psaapi.LevelVersion, pod *corev1.Pod) string {
 	return fmt.Sprintf("Pod Security %q would refuse the pods: %s", level.Level, result.ForbiddenDetail())
 }
 
-// hpaFault: utilization is usage over requests, so one running container with no request leaves it undefined.
+// hpaFault finds a running container with no request. Utilization is usage over requests, so one leaves it undefined.
 func hpaFault(hpa *autoscalingv2.HorizontalPodAutoscaler, pod *corev1.Pod) string {
 	for _, metric := range hpa.Spec.Metrics {
 		if metric.Resource == nil || metric.Resource.Target.AverageUtilization == nil {

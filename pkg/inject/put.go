@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 
+	"nuwa.io/nuwa/pkg/internal/clip"
 	"nuwa.io/nuwa/pkg/state"
 )
 
@@ -31,16 +32,7 @@ type Skip struct {
 
 func (r *Result) skip(injector string, reason error) {
 	r.Skipped = append(r.Skipped, Skip{injector, reason.Error()})
-	r.Warnings = append(r.Warnings, warning("Injector "+injector+" skipped: "+reason.Error()))
-}
-
-// warning shortens text to what kubectl is sure to show.
-func warning(text string) string {
-	const limit = 119
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit-3], "") + "..."
+	r.Warnings = append(r.Warnings, clip.Warning("Injector "+injector+" skipped: "+reason.Error()))
 }
 
 // Put adds s to a template, in place of anything injected before, and records that in the template. The outcome
@@ -118,7 +110,7 @@ type pass struct {
 }
 
 func (p *pass) warn(format string, args ...any) {
-	p.warnings = append(p.warnings, warning("Injector "+p.name+": "+fmt.Sprintf(format, args...)))
+	p.warnings = append(p.warnings, clip.Warning("Injector "+p.name+": "+fmt.Sprintf(format, args...)))
 }
 
 func (p *pass) run() error {

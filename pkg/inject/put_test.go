@@ -162,10 +162,6 @@ func TestPutWithNothingToApplyLeavesTheTemplate(t *testing.T) {
 	}
 }
 
-func TestWarningsAreShort(t *testing.T) {
-	equal(t, "warning", strings.Repeat("é", 57)+"x...", warning(strings.Repeat("é", 57)+"x"+strings.Repeat("é", 9)))
-}
-
 func TestSidecarsImageAndEnvChangeTogether(t *testing.T) {
 	const version2 = `postContainers: [{name: s, image: "s:2", env: [{name: NEW, value: "2"}]}], env: [{name: AGENT, value: "2"}]`
 	tmpl := injected(t, app, `postContainers: [{name: s, image: "s:1", env: [{name: OLD, value: "1"}]}], env: [{name: AGENT, value: "1"}]`)

@@ -15,14 +15,12 @@ import (
 
 	v1 "nuwa.io/nuwa/pkg/apis/v1"
 	"nuwa.io/nuwa/pkg/inject"
+	"nuwa.io/nuwa/pkg/internal/clip"
 	"nuwa.io/nuwa/pkg/placement"
 	"nuwa.io/nuwa/pkg/policy"
 	"nuwa.io/nuwa/pkg/state"
 	"nuwa.io/nuwa/pkg/workload"
 )
-
-// warningLimit is the length past which the API server may cut a warning.
-const warningLimit = 119
 
 const annotationPrefix = "nuwa.io/"
 
@@ -179,9 +177,5 @@ func (a *admission) refuseAll(err error) {
 }
 
 func (a *admission) warn(format string, args ...any) {
-	warning := []rune(fmt.Sprintf(format, args...))
-	if len(warning) > warningLimit {
-		warning = append(warning[:warningLimit-3], []rune("...")...)
-	}
-	a.warnings = append(a.warnings, string(warning))
+	a.warnings = append(a.warnings, clip.Warning(fmt.Sprintf(format, args...)))
 }

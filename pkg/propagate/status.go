@@ -13,6 +13,7 @@ import (
 
 	v1 "nuwa.io/nuwa/pkg/apis/v1"
 	"nuwa.io/nuwa/pkg/inject"
+	"nuwa.io/nuwa/pkg/internal/clip"
 	"nuwa.io/nuwa/pkg/workload"
 )
 
@@ -53,7 +54,7 @@ func (g group) String() string {
 }
 
 func (t *tally) skip(s *Standing, reason string) {
-	t.skipped = append(t.skipped, v1.SkippedWorkload{Kind: string(s.Workload.Kind()), Name: s.Workload.GetName(), Reason: shorten(reason, textLimit)})
+	t.skipped = append(t.skipped, v1.SkippedWorkload{Kind: string(s.Workload.Kind()), Name: s.Workload.GetName(), Reason: clip.Text(reason, textLimit)})
 }
 
 // status is false if the Injector has this status already.
@@ -74,7 +75,7 @@ func (t *tally) status(injector *v1.Injector, now time.Time) (Status, bool) {
 		Type: v1.ConditionReady, Status: metav1.ConditionFalse, ObservedGeneration: injector.Generation, LastTransitionTime: metav1.NewTime(now),
 	}
 	ready.Reason, ready.Message = t.describe(injector)
-	ready.Message = shorten(ready.Message, textLimit)
+	ready.Message = clip.Text(ready.Message, textLimit)
 	if slices.Contains([]string{v1.ReasonApplied, v1.ReasonNoWorkloads, v1.ReasonOnNextChange}, ready.Reason) {
 		ready.Status = metav1.ConditionTrue
 	}
@@ -104,11 +105,4 @@ func (t *tally) describe(injector *v1.Injector) (reason, message string) {
 		return v1.ReasonNoWorkloads, "it selects no Deployment, StatefulSet or DaemonSet"
 	}
 	return v1.ReasonApplied, "every workload that it selects has its current content"
-}
-
-func shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit-3], "") + "..."
 }

@@ -10,6 +10,7 @@ import (
 
 	v1 "nuwa.io/nuwa/pkg/apis/v1"
 	"nuwa.io/nuwa/pkg/inject"
+	"nuwa.io/nuwa/pkg/internal/clip"
 	"nuwa.io/nuwa/pkg/mutate"
 	"nuwa.io/nuwa/pkg/workload"
 )
@@ -18,7 +19,6 @@ import (
 const (
 	examinedLimit = 100
 	warningsLimit = 5
-	warningLength = 119
 )
 
 // Warnings says what trouble an Injector that is being applied would meet, among a namespace's stored Injectors and
@@ -35,7 +35,7 @@ func Warnings(injector *v1.Injector, stored []*v1.Injector, workloads []workload
 	index := NewIndex(append(slices.DeleteFunc(slices.Clone(stored), func(o *v1.Injector) bool { return o.Name == injector.Name }), injector))
 	var warnings []string
 	warn := func(format string, args ...any) {
-		warnings = append(warnings, shorten(fmt.Sprintf(format, args...), warningLength))
+		warnings = append(warnings, clip.Warning(fmt.Sprintf(format, args...)))
 	}
 	for _, w := range selected[:min(len(selected), examinedLimit)] {
 		s := Assess(w, index, func() inject.Surroundings { return around })
@@ -81,7 +81,7 @@ func inAnyPod(injector *v1.Injector, around inject.Surroundings) []string {
 	var warnings []string
 	for _, finding := range inject.Advise(template, inject.Match([]*v1.Injector{general}, target, nil), target, around) {
 		if finding.Refused {
-			warnings = append(warnings, shorten(finding.Reason, warningLength))
+			warnings = append(warnings, clip.Warning(finding.Reason))
 		}
 	}
 	return warnings
