@@ -4,7 +4,6 @@ package doctor
 import (
 	"crypto/x509"
 	"fmt"
-	"strings"
 	"time"
 
 	certmanagerv1 "github.com/cert-manager/cert-manager/pkg/apis/certmanager/v1"
@@ -102,12 +101,3 @@ func unchecked(err error) []Finding {
 
 // kubectl spells out a command in Nuwa's namespace.
 func (f *Facts) kubectl(args string) string { return "kubectl " + args + " -n " + f.Namespace }
-
-// some lists the first few names.
-func some(names []string) string {
-	const few = 3
-	if len(names) <= few {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
-}

@@ -41,7 +41,7 @@ func nodeLabels(f *Facts) []Finding {
 		}
 		if empty := emptyLocations(p.Placement, affinity.Keys, f.Nodes.Value); len(empty) > 0 {
 			findings = append(findings, found(Warning, "label nodes, or correct "+policy.CoordinatesKey+"; kubectl nuwa nodes shows what there is",
-				"%s: no node matches %s", named(s), some(empty))...)
+				"%s: no node matches %s", named(s), placement.Few(empty))...)
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(spreadBy)) {
@@ -53,7 +53,7 @@ func nodeLabels(f *Facts) []Finding {
 		}
 		if len(lacking) > 0 {
 			findings = append(findings, found(Warning, "kubectl label node "+lacking[0]+" "+key+"=VALUE",
-				"workloads are spread by %s, so they leave out the nodes without it: %s", key, some(lacking))...)
+				"workloads are spread by %s, so they leave out the nodes without it: %s", key, placement.Few(lacking))...)
 		}
 	}
 	return orFine(findings, "they have the labels that workloads are placed by")
@@ -90,12 +90,12 @@ func gates(f *Facts) []Finding {
 	for _, s := range f.Survey.Value.Subjects {
 		if names := stuck(s.Gated, heldByStage(s)); len(names) > 0 {
 			findings = append(findings, found(Problem, "see why with kubectl nuwa status, or free them: kubectl nuwa release "+named(s),
-				"%s: these pods wait at the gate, though no stage holds them: %s", named(s), some(names))...)
+				"%s: these pods wait at the gate, though no stage holds them: %s", named(s), placement.Few(names))...)
 		}
 	}
 	if names := stuck(f.Survey.Value.Strays, func(*corev1.Pod) bool { return false }); len(names) > 0 {
 		findings = append(findings, found(Problem, "delete them, or see what else this would free: kubectl nuwa release -A --dry-run",
-			"these pods of no workload wait at the gate: %s", some(names))...)
+			"these pods of no workload wait at the gate: %s", placement.Few(names))...)
 	}
 	return orFine(findings, "no pod is stuck")
 }

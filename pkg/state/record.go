@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
 )
 
 // historyLimit is how many completed revisions before the stable one can be rolled back to without stages.
@@ -101,7 +102,7 @@ func (r Record) Restore(s Settings) Settings {
 }
 
 func restore[T comparable](field **T, held, own *T) {
-	if *field == held || (*field != nil && held != nil && **field == *held) {
+	if ptr.Equal(*field, held) {
 		*field = own
 	}
 }
