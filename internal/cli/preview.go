@@ -4,14 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 	"gomodules.xyz/jsonpatch/v2"
 
 	"nuwa.io/nuwa/internal/cli/screen"
-	"nuwa.io/nuwa/pkg/inject"
 	"nuwa.io/nuwa/pkg/mutate"
 	"nuwa.io/nuwa/pkg/placement"
 )
@@ -103,27 +100,4 @@ func (o *previewOptions) print(p *plugin, forecasts []forecast) error {
 		return nil
 	}
 	return p.encode(o.output, listOf(admitted))
-}
-
-// idleInjectors names the Injectors of the input that select none of its workloads.
-func (in *previewInput) idleInjectors() (idle []string) {
-	for namespace, injectors := range in.injectors {
-		var used []string
-		for _, c := range in.workloads {
-			if c.namespace == namespace {
-				used = append(used, c.matching(injectors).Names()...)
-			}
-		}
-		for _, injector := range injectors {
-			if !slices.Contains(used, injector.Name) {
-				idle = append(idle, fmt.Sprintf("injector/%s in %s", injector.Name, namespace))
-			}
-		}
-	}
-	slices.Sort(idle)
-	return idle
-}
-
-func (c candidate) target() inject.Target {
-	return inject.Target{Namespace: c.namespace, Name: c.Name, Kind: c.Kind}
 }

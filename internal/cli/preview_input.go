@@ -42,7 +42,26 @@ type candidate struct {
 }
 
 func (c candidate) matching(injectors []*v1.Injector) inject.Set {
-	return inject.Match(injectors, c.target(), c.written.Template().Labels)
+	return inject.Match(injectors, inject.Target{Namespace: c.namespace, Name: c.Name, Kind: c.Kind}, c.written.Template().Labels)
+}
+
+// idleInjectors names the Injectors of the input that select none of its workloads.
+func (in *previewInput) idleInjectors() (idle []string) {
+	for namespace, injectors := range in.injectors {
+		var used []string
+		for _, c := range in.workloads {
+			if c.namespace == namespace {
+				used = append(used, c.matching(injectors).Names()...)
+			}
+		}
+		for _, injector := range injectors {
+			if !slices.Contains(used, injector.Name) {
+				idle = append(idle, fmt.Sprintf("injector/%s in %s", injector.Name, namespace))
+			}
+		}
+	}
+	slices.Sort(idle)
+	return idle
 }
 
 // known is a type that a preview reads.

@@ -43,6 +43,13 @@ func (a *admission) check() {
 	}
 }
 
+// checkLeaving refuses a write that would start a hold while Nuwa is being uninstalled, since nobody would end it.
+func (a *admission) checkLeaving() {
+	if a.env.Leaving && a.status.Staged() && (a.old == nil || a.restarts()) {
+		a.refuse("spec.template", "Nuwa is being uninstalled, so no staged rollout can start; try again in a few minutes")
+	}
+}
+
 // relocates reports whether the write gives the workload a new set of locations.
 func (a *admission) relocates() bool {
 	return a.old == nil || a.old.affinity.Locations != a.affinity.Locations || a.old.affinity.Keys != a.affinity.Keys
