@@ -25,7 +25,6 @@ import (
 
 // The annotations in which Kubernetes numbers a ReplicaSet, and in which people say why a template changed.
 const (
-	setNumberKey   = "deployment.kubernetes.io/revision"
 	changeCauseKey = "kubernetes.io/change-cause"
 )
 
@@ -110,7 +109,7 @@ func (c *connection) storedTemplates(ctx context.Context, w workload.Workload) (
 func numberedTemplate(object runtime.Object) (int64, corev1.PodTemplateSpec, error) {
 	switch o := object.(type) {
 	case *appsv1.ReplicaSet:
-		number, _ := strconv.ParseInt(o.Annotations[setNumberKey], 10, 64) // one that was just adopted has none
+		number, _ := strconv.ParseInt(o.Annotations[workload.SequenceKey], 10, 64) // one that was just adopted has none
 		return number, o.Spec.Template, nil
 	case *appsv1.ControllerRevision:
 		var patch appsv1.DaemonSet // a StatefulSet's template is at the same path

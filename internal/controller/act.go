@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -47,8 +46,7 @@ func (c *controller) act(ctx context.Context, s rollout.Snapshot, plan *rollout.
 			plan.Status = s.Status
 			return 0, err
 		}
-		if err != nil || live.GetUID() != w.GetUID() || live.GetGeneration() != w.GetGeneration() ||
-			workload.Bypassed(live) != workload.Bypassed(w) || !maps.Equal(live.GetAnnotations(), w.GetAnnotations()) {
+		if err != nil || !cache.Unedited(live, w) {
 			return 0, errStale
 		}
 	}

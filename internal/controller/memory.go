@@ -3,12 +3,10 @@ package controller
 import (
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/resourceversion"
-
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"nuwa.io/nuwa/internal/cache"
 	"nuwa.io/nuwa/pkg/workload"
@@ -82,6 +80,5 @@ func ahead(written, cached metav1.Object) bool {
 	if written.GetDeletionTimestamp() != nil { // a deletion gives no resourceVersion back
 		return cached.GetDeletionTimestamp() == nil
 	}
-	order, err := resourceversion.CompareResourceVersion(written.GetResourceVersion(), cached.GetResourceVersion())
-	return err == nil && order > 0
+	return cache.Ahead(written, cached)
 }

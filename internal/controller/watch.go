@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"sync/atomic"
 	"time"
 
@@ -63,7 +62,7 @@ func (c *controller) watch(ctx context.Context) error {
 		loop.Follow(ctx, c.pods, c.podChanged),
 		loop.Follow(ctx, c.sets, c.setChanged),
 		loop.Follow(ctx, c.cache.NamespaceInformer, func(before, after *corev1.Namespace) {
-			if after != nil && (before == nil || !maps.Equal(before.Labels, after.Labels)) {
+			if cache.Relabelled(before, after) {
 				c.addAll(after.Name, func(workload.Workload) bool { return true })
 			}
 		}),

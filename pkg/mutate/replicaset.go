@@ -2,12 +2,15 @@ package mutate
 
 import (
 	"errors"
+	"fmt"
 
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
 	"nuwa.io/nuwa/pkg/policy"
 	"nuwa.io/nuwa/pkg/rollout"
+	"nuwa.io/nuwa/pkg/service"
 	"nuwa.io/nuwa/pkg/state"
 	"nuwa.io/nuwa/pkg/workload"
 )
@@ -35,6 +38,21 @@ func Shrink(set *appsv1.ReplicaSet, owner workload.Workload) error {
 	stable := revision == status.StableRevision || (revision == "" && record.Stable.Label == "")
 	if last && stable && status.Window != nil && status.Staged() && status.Stage != policy.Release && record.Own != nil && rollout.Surges(*record.Own) {
 		return errors.New("a held Deployment with one replica keeps its stable pod")
+	}
+	return nil
+}
+
+// Empties refuses the Deployment controller's emptying of the ReplicaSet to which an active Service is pinned. That
+// controller acts on a revert or an opt-out before Nuwa's has moved the Service, and it tries again.
+func Empties(set *appsv1.ReplicaSet, services []*corev1.Service) error {
+	hash := set.Labels[appsv1.DefaultDeploymentUniqueLabelKey]
+	if hash == "" || ptr.Deref(set.Spec.Replicas, 1) > 0 || set.Annotations[workload.DesiredReplicasKey] == "0" {
+		return nil
+	}
+	for _, s := range services {
+		if !service.RoleOf(s).Preview && service.Selected(s) == hash && !workload.Bypassed(s) && s.DeletionTimestamp == nil {
+			return fmt.Errorf("the Service %s still selects only these pods, and Nuwa has yet to move it", s.Name)
+		}
 	}
 	return nil
 }

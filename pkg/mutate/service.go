@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/utils/ptr"
 
 	"nuwa.io/nuwa/pkg/policy"
 	"nuwa.io/nuwa/pkg/service"
@@ -103,19 +102,4 @@ func (a *admission) checkService() {
 		_, err := service.New(a.out, a.policy.Service)
 		a.refuseAll(err)
 	}
-}
-
-// Empties refuses the Deployment controller's emptying of the ReplicaSet to which an active Service is pinned. That
-// controller acts on a revert or an opt-out before Nuwa's has moved the Service, and it tries again.
-func Empties(set *appsv1.ReplicaSet, services []*corev1.Service) error {
-	hash := set.Labels[appsv1.DefaultDeploymentUniqueLabelKey]
-	if hash == "" || ptr.Deref(set.Spec.Replicas, 1) > 0 || set.Annotations[workload.DesiredReplicasKey] == "0" {
-		return nil
-	}
-	for _, s := range services {
-		if !service.RoleOf(s).Preview && service.Selected(s) == hash && !workload.Bypassed(s) && s.DeletionTimestamp == nil {
-			return fmt.Errorf("the Service %s still selects only these pods, and Nuwa has yet to move it", s.Name)
-		}
-	}
-	return nil
 }

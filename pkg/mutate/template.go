@@ -6,10 +6,8 @@ import (
 	"nuwa.io/nuwa/pkg/inject"
 	"nuwa.io/nuwa/pkg/policy"
 	"nuwa.io/nuwa/pkg/state"
+	"nuwa.io/nuwa/pkg/workload"
 )
-
-// nativeRevisionKey is the Deployment controller's count. kubectl rollout undo keeps it, and kubectl replace does not.
-const nativeRevisionKey = "deployment.kubernetes.io/revision"
 
 // putTemplate settles the template and so the revision. Injectors are resolved anew only when the user's part
 // changes or the controller asks, so a replica with a stale cache cannot strip a sidecar.
@@ -66,8 +64,8 @@ func (a *admission) undoesTo(c state.Revision) bool {
 		return false
 	case c.Label != "" || a.in.stamp() != "":
 		return a.in.stamp() == c.Name
-	case a.old.GetAnnotations()[nativeRevisionKey] != "":
-		return a.in.GetAnnotations()[nativeRevisionKey] != "" && a.changed(state.RecordKey)
+	case a.old.GetAnnotations()[workload.SequenceKey] != "": // kubectl rollout undo keeps it, and kubectl replace does not
+		return a.in.GetAnnotations()[workload.SequenceKey] != "" && a.changed(state.RecordKey)
 	}
 	return a.in.GetAnnotations()[state.RecordKey] != ""
 }

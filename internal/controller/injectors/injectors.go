@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"sync"
 	"time"
 
@@ -50,7 +49,7 @@ func New(ctx context.Context, view *cache.Cache, events record.EventRecorder) (*
 			l.namespaces.AddAfter(cmp.Or(after, before).Namespace, delay)
 		}),
 		loop.Follow(ctx, view.NamespaceInformer, func(before, after *corev1.Namespace) {
-			if after != nil && (before == nil || !maps.Equal(before.Labels, after.Labels)) {
+			if cache.Relabelled(before, after) {
 				l.moved.Store(after.Name, true)
 				l.namespaces.AddAfter(after.Name, delay) // it may have come into scope
 			}
@@ -87,8 +86,7 @@ func (l *Loop) surroundingsChanged(namespace string) {
 func (l *Loop) workloadChanged(before, after runtime.Object) {
 	was, existed := workload.Of(before)
 	w, exists := workload.Of(after)
-	if existed && exists && was.GetUID() == w.GetUID() && was.GetGeneration() == w.GetGeneration() &&
-		workload.Bypassed(was) == workload.Bypassed(w) && maps.Equal(was.GetAnnotations(), w.GetAnnotations()) {
+	if existed && exists && cache.Unedited(was, w) {
 		return
 	}
 	if !exists {

@@ -11,7 +11,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/util/resourceversion"
 
 	"nuwa.io/nuwa/internal/cache"
 	"nuwa.io/nuwa/pkg/inject"
@@ -79,10 +78,8 @@ func (l *Loop) sync(ctx context.Context, namespace string) error {
 
 // latest gives the cached workload, or our own later write to it.
 func (m *memory) latest(cached workload.Workload) workload.Workload {
-	if m.written != nil {
-		if order, err := resourceversion.CompareResourceVersion(m.written.GetResourceVersion(), cached.GetResourceVersion()); err == nil && order > 0 {
-			return m.written
-		}
+	if m.written != nil && cache.Ahead(m.written, cached) {
+		return m.written
 	}
 	m.written = nil
 	return cached

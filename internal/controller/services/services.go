@@ -4,14 +4,12 @@ package services
 import (
 	"context"
 	"errors"
-	"maps"
 	"reflect"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"k8s.io/client-go/tools/record"
 
 	"nuwa.io/nuwa/internal/cache"
@@ -46,7 +44,7 @@ func New(ctx context.Context, view *cache.Cache, events record.EventRecorder, wa
 			k.serviceChanged(after)
 		}),
 		loop.Follow(ctx, view.NamespaceInformer, func(before, after *corev1.Namespace) {
-			if after != nil && (before == nil || !maps.Equal(before.Labels, after.Labels)) {
+			if cache.Relabelled(before, after) {
 				for _, w := range view.Workloads(after.Name) {
 					k.Add(cache.KeyOf(w))
 				}
@@ -66,8 +64,7 @@ func (k *Keeper) workloadChanged(before, after runtime.Object) {
 	case !exists && existed:
 		k.Add(cache.KeyOf(was))
 	case !exists:
-	case !existed || was.GetUID() != w.GetUID() || was.GetGeneration() != w.GetGeneration() ||
-		workload.Bypassed(was) != workload.Bypassed(w) || !maps.Equal(was.GetAnnotations(), w.GetAnnotations()):
+	case !existed || !cache.Unedited(was, w):
 		k.Add(cache.KeyOf(w))
 	}
 }
@@ -137,11 +134,7 @@ func (k *Keeper) sync(ctx context.Context, key cache.Key) error {
 // latest gives a cached Service, or our own later write to it.
 func (p *pass) latest(cached *corev1.Service) *corev1.Service {
 	own, wrote := p.earlier[cached.Name]
-	if !wrote {
-		return cached
-	}
-	order, err := resourceversion.CompareResourceVersion(own.stored.ResourceVersion, cached.ResourceVersion)
-	if err != nil || order <= 0 {
+	if !wrote || !cache.Ahead(own.stored, cached) {
 		return cached
 	}
 	p.note(own)
