@@ -89,8 +89,12 @@ func (s *server) pod(request *admissionv1.AdmissionRequest) (mutate.Result, erro
 
 // replicaSet holds the native controller back only while there is a leader to let it go on.
 func (s *server) replicaSet(request *admissionv1.AdmissionRequest) (mutate.Result, error) {
-	var set appsv1.ReplicaSet
-	if err := kjson.Unmarshal(request.Object.Raw, &set); err != nil {
+	var before, set appsv1.ReplicaSet
+	err := kjson.Unmarshal(request.Object.Raw, &set)
+	if err == nil && len(request.OldObject.Raw) > 0 {
+		err = kjson.Unmarshal(request.OldObject.Raw, &before)
+	}
+	if err != nil {
 		return mutate.Result{}, badRequest("not a ReplicaSet: %w", err)
 	}
 	ref := metav1.GetControllerOfNoCopy(&set)
@@ -101,7 +105,8 @@ func (s *server) replicaSet(request *admissionv1.AdmissionRequest) (mutate.Resul
 	if owner == nil || owner.GetUID() != ref.UID {
 		return mutate.Result{}, nil
 	}
-	return mutate.Result{}, errors.Join(mutate.Shrink(&set, owner), mutate.Empties(&set, s.cache.Followers(request.Namespace, ref.Name)))
+	return mutate.Result{}, errors.Join(
+		mutate.Shrink(&set, owner), mutate.Misreads(&before, &set, owner), mutate.Empties(&set, s.cache.Followers(request.Namespace, ref.Name)))
 }
 
 // fromController tells the controller's writes from a person's. A service account is the controller's alone. Any

@@ -88,7 +88,9 @@ func SlimPod(pod *corev1.Pod) {
 // SlimReplicaSet keeps the sizes of a ReplicaSet, and what tells its revision.
 func SlimReplicaSet(set *appsv1.ReplicaSet) {
 	set.ManagedFields = nil
-	set.Labels = keep(set.Labels, func(key string) bool { return key == appsv1.DefaultDeploymentUniqueLabelKey })
+	set.Labels = keep(set.Labels, func(key string) bool {
+		return key == appsv1.DefaultDeploymentUniqueLabelKey || key == state.ResizedLabel
+	})
 	set.Annotations = keep(set.Annotations, func(key string) bool { return strings.HasPrefix(key, "deployment.kubernetes.io/") })
 	stamp := keep(set.Spec.Template.Annotations, func(key string) bool { return key == state.RevisionKey })
 	set.Spec.Selector, set.Spec.Template = nil, corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Annotations: stamp}}

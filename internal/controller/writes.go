@@ -88,6 +88,9 @@ func (c *controller) patchSet(ctx context.Context, resize rollout.Resize) (*apps
 		} `json:"spec"`
 	}
 	patch.Metadata = metav1.ObjectMeta{ResourceVersion: resize.Set.ResourceVersion, Annotations: resize.Annotations}
+	if resize.Annotations != nil {
+		patch.Metadata.Labels = map[string]string{state.ResizedLabel: "true"}
+	}
 	patch.Spec.Replicas, patch.Spec.MinReadySeconds = resize.Replicas, resize.MinReadySeconds
 	body, err := json.Marshal(patch)
 	if err != nil {

@@ -42,6 +42,14 @@ func Shrink(set *appsv1.ReplicaSet, owner workload.Workload) error {
 	return nil
 }
 
+// Misreads refuses the Deployment controller's removal of Ready pods that it takes for broken because of the hold.
+func Misreads(before, after *appsv1.ReplicaSet, owner workload.Workload) error {
+	if !workload.Bypassed(owner) && rollout.Overdraws(before, after, owner) {
+		return errors.New("these pods are Ready, and Nuwa has yet to remove the unready ones of another ReplicaSet")
+	}
+	return nil
+}
+
 // Empties refuses the Deployment controller's emptying of the ReplicaSet to which an active Service is pinned. That
 // controller acts on a revert or an opt-out before Nuwa's has moved the Service, and it tries again.
 func Empties(set *appsv1.ReplicaSet, services []*corev1.Service) error {

@@ -91,6 +91,7 @@ func (d *deployment) servant(wanted *set) *set {
 // fill keeps both sets at the full size, and reports whether they are.
 func (b blueGreen) fill() bool {
 	if b.window() != doubleWindow || !b.quiet() {
+		b.trim()
 		return false
 	}
 	strays := 0

@@ -88,6 +88,11 @@ func (s *set) sequence() int {
 	return n
 }
 
+// awaitsScale reports whether the native controller has yet to share out a new total to the set.
+func (d *deployment) awaitsScale(s *set) bool {
+	return s.Annotations[workload.DesiredReplicasKey] != strconv.Itoa(d.total)
+}
+
 func (s *set) name() string {
 	if s == nil {
 		return ""
@@ -187,7 +192,8 @@ func (d *deployment) resize(s *set, annotate bool) {
 	}
 	surge, _ := d.window().resolve(d.total)
 	annotations := map[string]string{workload.DesiredReplicasKey: strconv.Itoa(d.total), workload.MaxReplicasKey: strconv.Itoa(d.total + surge)}
-	stale := annotate && s.to > 0 && s.Annotations[workload.MaxReplicasKey] != annotations[workload.MaxReplicasKey]
+	stale := annotate && s.to > 0 && (s.Annotations[workload.MaxReplicasKey] != annotations[workload.MaxReplicasKey] ||
+		(s.Spec.Template.Annotations[state.RevisionKey] == "" && s.Labels[state.ResizedLabel] == ""))
 	if s.to != s.size || stale || minReady != s.Spec.MinReadySeconds {
 		d.plan.Resize = append(d.plan.Resize, Resize{Set: s.ReplicaSet, Replicas: clamp32(s.to), MinReadySeconds: minReady, Annotations: annotations})
 	}

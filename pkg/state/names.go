@@ -21,6 +21,8 @@ const (
 	RefreshKey = "nuwa.io/refresh"
 	// BypassLabel, set to "true", makes the API server skip the webhook and the controller leave the workload alone.
 	BypassLabel = "nuwa.io/bypass"
+	// ResizedLabel brings a ReplicaSet that has no record, being from before the opt-in, before the webhook.
+	ResizedLabel = "nuwa.io/resized"
 )
 
 // On a pod template, and so on its pods.

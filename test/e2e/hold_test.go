@@ -36,18 +36,23 @@ func TestHoldSurvivesScaling(t *testing.T) {
 }
 
 func TestScalingDownInAHoldKeepsStablePods(t *testing.T) {
-	s := newScene(t)
-	shop := s.Deployment("shop", 10, scene.Strategy("Omega")).Running()
-	shop.Apply(toV2).WaitsAt("Omega", v1v2(5, 5)).Await(deploymentAvailable)
-	from := s.Mark()
-	shop.Scale(2).WaitsAt("Omega", v1v2(1, 1))
-	shop.Scale(1).WaitsAt("Omega", v1v2(1, 1)).Stays(scene.Runs(v1v2(1, 1)))
-	shop.Scale(4).WaitsAt("Omega", v1v2(2, 2))
-	shop.Scale(1).WaitsAt("Omega", v1v2(1, 1))
-	for _, m := range shop.History(from) {
-		if m.Count(scene.Running("app:v1")) == 0 {
-			t.Fatalf("no stable pod was left with %d replicas", m.Workload.Replicas())
-		}
+	t.Parallel()
+	for name, before := range map[string][]scene.Change{"opted in before": {scene.Strategy("Omega")}, "opted in with the new image": nil} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(t)
+			shop := s.Deployment("shop", 10, before...).Running()
+			shop.Apply(toV2, scene.Strategy("Omega")).WaitsAt("Omega", v1v2(5, 5)).Await(deploymentAvailable)
+			from := s.Mark()
+			shop.Scale(2).WaitsAt("Omega", v1v2(1, 1))
+			shop.Scale(1).WaitsAt("Omega", v1v2(1, 1)).Stays(scene.Runs(v1v2(1, 1)))
+			shop.Scale(4).WaitsAt("Omega", v1v2(2, 2))
+			shop.Scale(1).WaitsAt("Omega", v1v2(1, 1))
+			for _, m := range shop.History(from) {
+				if m.Count(scene.Running("app:v1")) == 0 {
+					t.Fatalf("no stable pod was left with %d replicas", m.Workload.Replicas())
+				}
+			}
+		})
 	}
 }
 

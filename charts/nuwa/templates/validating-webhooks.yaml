@@ -9,7 +9,8 @@ webhooks:
     matchConditions: {{- include "nuwa.notDeleted" . | nindent 6 }}
 
   # Makes the Deployment controller wait a moment where it would remove the wrong pods: when the shares have just
-  # changed, when a held Deployment is scaled to one, and when a blue-green Service has yet to leave them.
+  # changed, when a held Deployment is scaled to one, when it takes held pods for broken, and when a blue-green
+  # Service has yet to leave them.
   - name: replicasets.nuwa.io
     {{- include "nuwa.webhook" (dict "root" . "path" "/validate/replicasets" "failurePolicy" "Ignore") | nindent 4 }}
     rules:
@@ -21,4 +22,4 @@ webhooks:
       - name: not-by-nuwa
         expression: "request.userInfo.username != 'system:serviceaccount:{{ .Release.Namespace }}:nuwa'"
       - name: recorded
-        expression: "object.metadata.?annotations[?'nuwa.io/record'].hasValue()"
+        expression: "object.metadata.?annotations[?'nuwa.io/record'].hasValue() || object.metadata.?labels[?'nuwa.io/resized'].hasValue()"
