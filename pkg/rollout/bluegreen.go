@@ -18,6 +18,7 @@ type blueGreen struct{ *deployment }
 func (b blueGreen) step(w want) progress {
 	p := progress{ready: b.count(func(p *pod) bool { return p.current && p.available }), gate: gateClosed}
 	if b.latest == nil {
+		b.trim()
 		return p
 	}
 	if b.fallback == nil { // there is no blue to keep traffic on

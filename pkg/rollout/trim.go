@@ -32,9 +32,13 @@ func Overdraws(before, after *appsv1.ReplicaSet, owner workload.Workload) bool {
 // trim brings the old sets within the window, for a native controller that may have been refused: unready pods go
 // first. Ready ones go in the native controller's order, so that if both act, one of the two writes conflicts.
 func (d *deployment) trim() {
+	if d.latest == nil {
+		d.scaleToOne()
+		return
+	}
 	old := slices.DeleteFunc(append(slices.Clone(d.strays), d.fallback), func(s *set) bool { return s == nil || s.size == 0 })
 	held := func(s *set) bool { return s.Spec.MinReadySeconds == heldMinReady }
-	if d.latest == nil || d.Workload.Observed() || !slices.ContainsFunc(old, held) {
+	if d.Workload.Observed() || !slices.ContainsFunc(old, held) {
 		return
 	}
 	if slices.ContainsFunc(old, d.awaitsScale) { // what is left of a scale must not be refused
@@ -66,6 +70,22 @@ func (d *deployment) trim() {
 	for _, s := range old {
 		if s.to != s.size {
 			d.resize(s, false)
+		}
+	}
+}
+
+// scaleToOne shares out a scale to one replica. The native controller may be stopped at the guard of the last stable
+// pod, and makes no set for a new template until the scale is done.
+func (d *deployment) scaleToOne() {
+	if d.total != 1 || d.fallback == nil || d.fallback.size == 0 || !d.awaitsScale(d.fallback) {
+		return
+	}
+	d.fallback.to = 1
+	d.resize(d.fallback, true)
+	for _, s := range d.strays {
+		if s.size > 0 && !slices.Contains(d.Selected, s.hash()) {
+			d.shrink(s, 0, 0)
+			d.resize(s, true)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -37,6 +38,20 @@ func TestTrim(t *testing.T) {
 		}
 		if got := summarize(s, Decide(s)).Resize; got != c.want {
 			t.Errorf("%s: resized %q, want %q", c.name, got, c.want)
+		}
+	}
+}
+
+func TestAScaleToOneGoesOnBeforeTheNewSetExists(t *testing.T) {
+	for pods, want := range map[string]string{
+		"1 1 3g":  "1=1 3=0",
+		"1 1 3":   "1=1 3=0",
+		"1u 1u 3": "1=1 3=1", // the abandoned pod is the only one that serves
+	} {
+		s := world{pods: pods, replicas: new(int32(1)), unobserved: true}.snapshot(t, policy.Deployment)
+		s.ReplicaSets = slices.DeleteFunc(s.ReplicaSets, func(set *appsv1.ReplicaSet) bool { return set.Name == "2" })
+		if got := summarize(s, Decide(s)).Resize; got != want {
+			t.Errorf("%s: resized %q, want %q", pods, got, want)
 		}
 	}
 }

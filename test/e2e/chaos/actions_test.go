@@ -64,8 +64,7 @@ func userActions() []action {
 			if pods := on.Now().Pods; len(pods) > 0 {
 				pod := pick(dice, pods)
 				r.note("%s", pod.Name)
-				r.Watcher.Excuse(pod)
-				r.Must(ignoreNotFound(r.Client.CoreV1().Pods(r.Namespace).Delete(r.T.Context(), pod.Name, metav1.DeleteOptions{})))
+				r.deletePod(pod)
 			}
 		}},
 		{"opt out", 8, func(r *round, on *subject, _ *rand.Rand) { r.optOut(on) }},
@@ -78,6 +77,15 @@ func ignoreNotFound(err error) error {
 		return nil
 	}
 	return err
+}
+
+// deletePod deletes a pod as a user would, unless it has gone or a StatefulSet has made another of its name.
+func (r *round) deletePod(pod *corev1.Pod) {
+	r.Watcher.Excuse(pod)
+	err := r.Client.CoreV1().Pods(r.Namespace).Delete(r.T.Context(), pod.Name, *metav1.NewPreconditionDeleteOptions(string(pod.UID)))
+	if !apierrors.IsConflict(err) {
+		r.Must(ignoreNotFound(err))
+	}
 }
 
 // write applies the manifest. After a fault the API server may take a moment to reach a replica again.

@@ -142,6 +142,18 @@ func (r *round) awaitLull(on *subject) {
 	})
 }
 
+// forceRollback deletes the broken pod for which a StatefulSet that has opted out waits for ever, as its user must.
+func (r *round) forceRollback(m promises.Moment) {
+	if m.Workload.Kind() != policy.StatefulSet || policy.OptedIn(m.Workload.GetAnnotations()) {
+		return
+	}
+	for _, pod := range m.Pods {
+		if image := scene.ImageOf(pod); strings.HasSuffix(image, "crash") || strings.HasSuffix(image, "nopull") {
+			r.deletePod(pod)
+		}
+	}
+}
+
 // converge mends the cluster, promotes a good revision of each workload, and checks the promises that hold at rest.
 func (r *round) converge() {
 	r.log = append(r.log, fmt.Sprintf("converging at %d", r.Mark()))
@@ -154,6 +166,7 @@ func (r *round) converge() {
 	for _, on := range r.subjects {
 		r.Eventually(func() error {
 			m := on.Now()
+			r.forceRollback(m)
 			if m.Status.Staged() && m.Status.Revision != "" && m.Status.Approved != policy.Release {
 				r.decide(on, policy.PromoteKey, ":"+policy.Release)
 			}

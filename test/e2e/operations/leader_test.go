@@ -43,25 +43,43 @@ func dethrone(s *scene.Scene) (restore func()) {
 	return restore
 }
 
-func TestTemplatesChangeBetweenLeaders(t *testing.T) {
-	s := newScene(t)
-	shop := s.Deployment("shop", 6, scene.Strategy("Omega")).Running()
-	shop.Apply(scene.Image("app:v2")).WaitsAt("Omega", scene.Counts{"app:v1": 3, "app:v2": 3})
+// awaitGuard makes a change, and waits until the webhook has refused the native controller's answer to it.
+func awaitGuard(s *scene.Scene, change func()) {
 	const refusals = `nuwa_admission_duration_seconds_count{outcome="refused",route="/validate/replicasets"}`
-	before, from, restore := sum(s, refusals), s.Mark(), dethrone(s)
-
-	// The gated pod of v3 is what the native controller should now remove, but it takes those of v2 for broken.
-	shop.Apply(scene.Image("app:v3")).Await(scene.GatedPods(1))
-	shop.Apply(scene.Image("app:v4"))
+	before := sum(s, refusals)
+	change()
 	s.Eventually(func() error {
 		if sum(s, refusals) == before {
 			return errors.New("the native controller has not been refused")
 		}
 		return nil
 	})
+}
+
+func TestTemplatesChangeBetweenLeaders(t *testing.T) {
+	s := newScene(t)
+	shop := s.Deployment("shop", 6, scene.Strategy("Omega")).Running()
+	shop.Apply(scene.Image("app:v2")).WaitsAt("Omega", scene.Counts{"app:v1": 3, "app:v2": 3})
+	from, restore := s.Mark(), dethrone(s)
+
+	// The gated pod of v3 is what the native controller should now remove, but it takes those of v2 for broken.
+	shop.Apply(scene.Image("app:v3")).Await(scene.GatedPods(1))
+	awaitGuard(s, func() { shop.Apply(scene.Image("app:v4")) })
 	shop.Throughout(from, scene.ReadyPods(6))
 	restore()
 	shop.WaitsAt("Omega", scene.Counts{"app:v1": 3, "app:v4": 3})
+}
+
+func TestAScaleToOneAndANewTemplateBetweenLeaders(t *testing.T) {
+	s := newScene(t)
+	shop := s.Deployment("shop", 3, scene.Strategy("Alpha")).Running()
+	shop.Apply(scene.Image("app:v2")).WaitsAt("Alpha", scene.Counts{"app:v1": 2, "app:v2": 1})
+	restore := dethrone(s)
+	shop.Apply(scene.Image("app:v3")).Await(scene.GatedPods(1))
+	awaitGuard(s, func() { shop.Scale(1) })
+	shop.Apply(scene.Image("app:v4"))
+	restore()
+	shop.WaitsAt("Alpha", scene.Counts{"app:v1": 1, "app:v4": 1})
 }
 
 func TestANewLeaderGoesOnWithASwitchAndASoak(t *testing.T) {
