@@ -2,7 +2,7 @@
 apiVersion: apps/v1
 kind: Deployment
 metadata:
-  name: search
+  name: catalog
   annotations:
     nuwa.io/coordinates: |
       - {group: main, weight: 2, zoneset: [{zone: A}]}
@@ -14,10 +14,10 @@ metadata:
 spec:
   replicas: 6
   selector:
-    matchLabels: {app: search}
+    matchLabels: {app: catalog}
   template:
     metadata:
-      labels: {app: search}
+      labels: {app: catalog}
     spec:
       containers:
         - name: web
