@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"nuwa.io/nuwa/pkg/policy"
+	"nuwa.io/nuwa/pkg/rollout"
 	"nuwa.io/nuwa/pkg/state"
 	"nuwa.io/nuwa/pkg/workload"
 )
@@ -58,7 +59,9 @@ func TestDecisions(t *testing.T) {
 		{"retry with no failure", "Beta", at(state.Waiting, "Beta"), retry, "revision new is Waiting, and has not failed"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			d, err := c.decide(stored(c.status, policy.StrategyKey, c.strategy), c.status)
+			w := stored(c.status, policy.StrategyKey, c.strategy)
+			w.SetReplicas(20)
+			d, err := c.decide(w, c.status)
 			got := d.value + " " + d.done
 			if err != nil {
 				got = err.Error()
@@ -66,6 +69,20 @@ func TestDecisions(t *testing.T) {
 			equal(t, c.want, got)
 		})
 	}
+}
+
+func TestAStageThatAddsNoPodIsPassedThrough(t *testing.T) {
+	status := at(state.Waiting, "Alpha")
+	w := stored(status, policy.StrategyKey, "Alpha", policy.SoakKey, "5m")
+	w.SetReplicas(4)
+	d, err := (&promotion{}).decide(w, status)
+	p, parseErr := policy.Parse(w.Kind(), w.GetAnnotations())
+	if err != nil || parseErr != nil {
+		t.Fatal(err, parseErr)
+	}
+	equal(t, "promoted to Beta, which adds no pod, so it goes on to Omega", d.done)
+	equal(t, "Alpha 1 (soaks 5m0s, waits) → Beta 1 → Omega 2 (soaks 5m0s) → Release 4",
+		stagesText(p.Rollout, rollout.Describe(rollout.Snapshot{Workload: w, Policy: p, Status: status}), true))
 }
 
 func TestWhenAWaitEnds(t *testing.T) {

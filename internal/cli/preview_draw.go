@@ -129,7 +129,7 @@ func stagesText(r *policy.Rollout, view rollout.View, counts bool) string {
 			steps[i] += fmt.Sprintf(" %d", view.Stages[i].Pods)
 		}
 		var notes []string
-		if stage.Soak > 0 {
+		if stage.Soak > 0 && (!counts || i == r.Strategy || !passedThrough(view, i)) {
 			notes = append(notes, "soaks "+stage.Soak.String())
 		}
 		if i == r.Strategy && i < len(steps)-1 {

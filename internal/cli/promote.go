@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"nuwa.io/nuwa/pkg/policy"
+	"nuwa.io/nuwa/pkg/rollout"
 	"nuwa.io/nuwa/pkg/state"
 	"nuwa.io/nuwa/pkg/workload"
 )
@@ -71,9 +72,29 @@ func (asked *promotion) decide(w workload.Workload, status state.Status) (decisi
 		return decision{done: "may already go as far as " + names[waits]}, nil
 	}
 	return decision{
-		key: policy.PromoteKey, value: status.Revision + ":" + names[to], done: "promoted to " + names[to],
+		key: policy.PromoteKey, value: status.Revision + ":" + names[to], done: "promoted to " + names[to] + onward(w, parsed, status, to),
 		taken: func(s state.Status) bool { return s.Phase == state.Complete || waitsAt(r, s) >= to },
 	}, nil
+}
+
+// onward says where a promotion ends if its stage adds no pod. It is silent where that depends on the nodes.
+func onward(w workload.Workload, p policy.Policy, status state.Status, to int) string {
+	if w.Kind() == policy.DaemonSet || w.Replicas() == 0 || (p.Placement != nil && p.Placement.Spread != "") {
+		return ""
+	}
+	view, end := rollout.Describe(rollout.Snapshot{Workload: w, Policy: p, Status: status}), to
+	for passedThrough(view, end) {
+		end++
+	}
+	if end == to {
+		return ""
+	}
+	return ", which adds no pod, so it goes on to " + view.Stages[end].Name
+}
+
+// passedThrough reports whether a stage between the first and the last adds no pod.
+func passedThrough(view rollout.View, i int) bool {
+	return i > 0 && i < len(view.Stages)-1 && view.Stages[i].Pods <= view.Stages[i-1].Pods
 }
 
 // waitsAt is the index of the last stage that a revision reaches with no further promotion.

@@ -99,6 +99,7 @@ func (r *releaser) every(ctx context.Context) error {
 
 func (r *releaser) release(ctx context.Context, c *connection, s *release.Subject) error {
 	name, outcome := workload.Ref(s)+" -n "+s.GetNamespace(), s.Foresee()
+	bypassed := workload.Bypassed(s) // its template may then have been mended, and an undo would bring the bad one back
 	if !r.dryRun {
 		var err error
 		if outcome, err = s.Release(ctx, c); err != nil {
@@ -106,7 +107,9 @@ func (r *releaser) release(ctx context.Context, c *connection, s *release.Subjec
 		}
 	}
 	r.say("%s released%s", name, r.suffix())
-	if outcome.Hold != "" {
+	if outcome.Hold != "" && bypassed {
+		r.say("  Its hold is lifted. Its template, with any change made under the bypass label, now rolls out without stages.")
+	} else if outcome.Hold != "" {
 		r.say("  It was held: %s. Its template now rolls out to every pod, without stages.", outcome.Hold)
 		r.say("  To go back instead: kubectl rollout undo %s", name)
 	}

@@ -112,7 +112,7 @@ func TestDiagnose(t *testing.T) {
 		"not issued":      {issued(cmmeta.ConditionFalse, day), "problem certificate: Certificate nuwa: Pending: no issuer"},
 		"renewal overdue": {issued(cmmeta.ConditionTrue, -day), "warning certificate: Certificate nuwa: its renewal was due"},
 
-		"no Lease":     {func(f *Facts) { f.Lease.Err = errNotFound }, "problem leader: no replica has ever led"},
+		"no Lease":     {func(f *Facts) { f.Lease.Err = errNotFound }, "problem leader: there is no Lease"},
 		"vacant Lease": {func(f *Facts) { f.Lease.Value.Spec.HolderIdentity = new("") }, "problem leader: no replica leads"},
 		"stale Lease":  {func(f *Facts) { f.Now = now.Add(20 * time.Second) }, "problem leader: nuwa-1 last renewed the Lease 20s ago"},
 

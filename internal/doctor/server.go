@@ -121,7 +121,9 @@ func certificate(f *Facts) []Finding {
 
 // ownCertificate judges one that the user supplied, which nothing renews.
 func ownCertificate(f *Facts) []Finding {
-	if f.Serving.Err != nil {
+	if apierrors.IsNotFound(f.Deployment.Err) && f.Serving.Err != nil {
+		return found(Unchecked, "install Nuwa first", "there is no Deployment to name the certificate's Secret")
+	} else if f.Serving.Err != nil {
 		return unchecked(f.Serving.Err)
 	}
 	c, host := f.Serving.Value, "nuwa."+f.Namespace+".svc"
@@ -143,7 +145,7 @@ func leader(f *Facts) []Finding {
 	const effect = ", so no stage advances and no gate is lifted"
 	logs := "look for errors on the Lease: " + f.kubectl("logs -l app.kubernetes.io/name=nuwa")
 	if apierrors.IsNotFound(f.Lease.Err) {
-		return found(Problem, logs, "no replica has ever led"+effect)
+		return found(Problem, logs, "there is no Lease"+effect)
 	} else if f.Lease.Err != nil {
 		return unchecked(f.Lease.Err)
 	}

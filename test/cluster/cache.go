@@ -109,7 +109,7 @@ func (t goTool) build(ctx context.Context) (string, error) {
 		}
 		inputs = append(inputs, data...)
 	}
-	doing := fmt.Sprintf("building %s with Go (up to %s)", t.module, t.takes)
+	doing := fmt.Sprintf("building %s with Go (about %s)", t.module, t.takes)
 	return cached(ctx, t.module+"-"+digest(inputs), doing, func(dir string) error {
 		for program, pkg := range t.packages {
 			cmd := command(ctx, "go", "build", "-race=false", "-buildvcs=false", "-ldflags=-s -w "+t.ldflags, "-o", filepath.Join(dir, program), pkg)

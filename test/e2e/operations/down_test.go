@@ -1,6 +1,7 @@
 package operations
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -86,6 +87,10 @@ func TestReleaseWhileDown(t *testing.T) {
 	}
 
 	s.Contains(s.Plugin("release", shop.Ref), "now rolls out to every pod", "kubectl label deployment/shop -n "+s.Namespace+" nuwa.io/bypass-")
+	s.Kubectl("label", agent.Ref, state.BypassLabel+"=true")
+	if advice := s.Plugin("release", agent.Ref, "--dry-run"); strings.Contains(advice, "rollout undo") {
+		t.Errorf("an undo could bring back what was mended under the label: %s", advice)
+	}
 	output := succeed(s, s.Cluster.Plugin(t.Context(), "release", "-A"))
 	s.Contains(output, ledger.Ref, agent.Ref, "2 pods let through the gate", "Service front selects every revision", "service/preview deployment/front")
 	if selectors := s.Kubectl("get", "services", "--output=jsonpath={.items[*].spec.selector}"); selectors != `{"app":"front"} {"app":"front"}` {
