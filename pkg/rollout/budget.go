@@ -32,7 +32,12 @@ type lineup struct {
 
 // budgets gives the number of pods on the new revision at each stage.
 func (l lineup) budgets(stages []policy.Stage) []int {
-	planned, actual := newPicker(l.slots, l.contiguous), newPicker(l.updatedFirst(), l.contiguous)
+	// The plan leaves out what runs, or a new pod in an unusable location would draw in every ordinal above it.
+	afresh := slices.Clone(l.slots)
+	for i := 0; l.contiguous && i < len(afresh); i++ {
+		afresh[i].updated = false
+	}
+	planned, actual := newPicker(afresh, l.contiguous), newPicker(l.updatedFirst(), l.contiguous)
 	budgets := make([]int, len(stages))
 	for i, stage := range stages {
 		planned.add(stage)
