@@ -34,7 +34,9 @@ func Shrink(set *appsv1.ReplicaSet, owner workload.Workload) error {
 	}
 
 	// A window with no surge lets the native controller take one pod, which on a scale to 1 is the only one.
-	last := ptr.Deref(set.Spec.Replicas, 1) == 0 && set.Annotations[workload.DesiredReplicasKey] == "1"
+	// A broken one may go, since it may stand in the way of a pod that serves.
+	broken := set.Status.Replicas > 0 && set.Status.ReadyReplicas == 0
+	last := ptr.Deref(set.Spec.Replicas, 1) == 0 && set.Annotations[workload.DesiredReplicasKey] == "1" && !broken
 	stable := revision == status.StableRevision || (revision == "" && record.Stable.Label == "")
 	if last && stable && status.Window != nil && status.Staged() && status.Stage != policy.Release && record.Own != nil && rollout.Surges(*record.Own) {
 		return errors.New("a held Deployment with one replica keeps its stable pod")

@@ -20,6 +20,19 @@ func TestStagesTakeOverFromAStuckNativeUpdate(t *testing.T) {
 	shop.Throughout(from, scene.AtLeastReady(6))
 }
 
+func TestOneReplicaTakesOverFromAStuckNativeUpdate(t *testing.T) {
+	s := newScene(t)
+	shop := s.Deployment("shop", 1).Running()
+	shop.Apply(scene.Image("app:crash")).Await(scene.Runs(scene.Counts{"app:v1": 1, "app:crash": 1}))
+	shop.Apply(scene.Strategy("Release")).Await(func(m promises.Moment) error { // the broken set now has the record too
+		if !m.Workload.Observed() {
+			return errors.New("the opt-in has not been observed")
+		}
+		return nil
+	})
+	shop.Apply(toV2).Rests(scene.Runs(scene.Counts{"app:v2": 1}))
+}
+
 func TestAFullFirstRolloutThatServesIsStable(t *testing.T) {
 	s := newScene(t)
 	shop := s.Deployment("shop", 4, scene.Strategy("Alpha"), scene.Annotate(policy.FirstRolloutKey, "full"), scene.Image("app:neverready"))
