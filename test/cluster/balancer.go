@@ -4,7 +4,9 @@ import (
 	"context"
 	"io"
 	"net"
+	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // A balancer plays kube-proxy: a new connection goes to the next ready replica, and stays there even if that replica
@@ -14,14 +16,21 @@ type balancer struct {
 	replicas    func() []*Replica
 	turn        atomic.Int64
 	connections atomic.Int64 // that reached a replica
+
+	mu     sync.Mutex
+	probed map[*Replica]time.Time // when each was last found ready
 }
+
+// probePeriod is how long a replica counts as ready. In a burst the API server opens hundreds of connections, and
+// kube-proxy does not probe for each.
+const probePeriod = 100 * time.Millisecond
 
 func newBalancer(address string, replicas func() []*Replica) (*balancer, error) {
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
 		return nil, err
 	}
-	b := &balancer{listener: listener, replicas: replicas}
+	b := &balancer{listener: listener, replicas: replicas, probed: map[*Replica]time.Time{}}
 	go func() {
 		for {
 			client, err := listener.Accept()
@@ -60,7 +69,7 @@ func (b *balancer) dial() net.Conn {
 	replicas, first := b.replicas(), int(b.turn.Add(1))
 	for i := range replicas {
 		replica := replicas[(first+i)%len(replicas)]
-		if replica.PID() == 0 || replica.ready(context.Background()) != nil {
+		if replica.PID() == 0 || !b.ready(replica) {
 			continue
 		}
 		if server, err := net.Dial("tcp", replica.Address); err == nil {
@@ -68,4 +77,17 @@ func (b *balancer) dial() net.Conn {
 		}
 	}
 	return nil
+}
+
+func (b *balancer) ready(replica *Replica) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if time.Since(b.probed[replica]) < probePeriod {
+		return true
+	}
+	if replica.ready(context.Background()) != nil {
+		return false
+	}
+	b.probed[replica] = time.Now()
+	return true
 }
