@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	runs  = 3
+	runs  = 5
 	nodes = 30
 	// poll is the resolution of the timings.
 	poll = 10 * time.Millisecond
