@@ -53,7 +53,7 @@ func Misreads(before, after *appsv1.ReplicaSet, owner workload.Workload) error {
 }
 
 // Empties refuses the Deployment controller's emptying of the ReplicaSet to which an active Service is pinned. That
-// controller acts on a revert or an opt-out before Nuwa's has moved the Service, and it tries again.
+// controller acts on a revert or an opt-out before Nuwa's has moved the Service, and tries again at Nuwa's next write.
 func Empties(set *appsv1.ReplicaSet, services []*corev1.Service) error {
 	hash := set.Labels[appsv1.DefaultDeploymentUniqueLabelKey]
 	if hash == "" || ptr.Deref(set.Spec.Replicas, 1) > 0 || set.Annotations[workload.DesiredReplicasKey] == "0" {

@@ -18,7 +18,7 @@ type blueGreen struct{ *deployment }
 func (b blueGreen) step(w want) progress {
 	p := progress{ready: b.count(func(p *pod) bool { return p.current && p.available }), gate: gateClosed}
 	if b.latest == nil {
-		b.trim()
+		b.scaleToOne()
 		return p
 	}
 	if b.fallback == nil { // there is no blue to keep traffic on
@@ -92,12 +92,11 @@ func (d *deployment) servant(wanted *set) *set {
 // fill keeps both sets at the full size, and reports whether they are.
 func (b blueGreen) fill() bool {
 	if b.window() != doubleWindow || !b.quiet() {
-		b.trim()
 		return false
 	}
 	strays := 0
 	for _, s := range b.strays {
-		if traffic := b.Status.Traffic; !slices.Contains(b.Selected, s.hash()) && (traffic == nil || traffic.Active != s.hash()) {
+		if !b.takesTraffic(s) {
 			b.shrink(s, 0, b.maxUnavailable())
 		}
 		strays += s.to
@@ -124,6 +123,11 @@ func (b blueGreen) linger(traffic state.Traffic) (state.Blocker, bool) {
 }
 
 func (s *set) hash() string { return s.Labels[appsv1.DefaultDeploymentUniqueLabelKey] }
+
+// takesTraffic reports whether an active Service selects the set, or is about to.
+func (d *deployment) takesTraffic(s *set) bool {
+	return slices.Contains(d.Selected, s.hash()) || (d.Status.Traffic != nil && d.Status.Traffic.Active == s.hash())
+}
 
 // pinned reports whether the stored status and every active Service select this set.
 func (d *deployment) pinned(hash string) bool {

@@ -62,7 +62,8 @@ func TestBlueGreenSteps(t *testing.T) {
 			s := world{pods: c.pods, replicas: new(int32(2)), annotations: notes{"blue-green": "5m"}, status: c.status}.snapshot(t, policy.Deployment)
 			s.Selected, s.Astray = c.selected, c.astray
 			for _, set := range s.ReplicaSets {
-				set.Labels, set.Annotations = map[string]string{appsv1.DefaultDeploymentUniqueLabelKey: set.Name}, map[string]string{workload.MaxReplicasKey: "4"}
+				set.Labels = map[string]string{appsv1.DefaultDeploymentUniqueLabelKey: set.Name, state.ResizedLabel: "true"}
+				set.Annotations = map[string]string{workload.DesiredReplicasKey: "2", workload.MaxReplicasKey: "4"}
 			}
 			plan := Decide(s)
 			got := summarize(s, plan)

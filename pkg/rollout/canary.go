@@ -22,7 +22,8 @@ func (d *deployment) step(w want) progress {
 		return p
 	}
 	if !d.quiet() {
-		d.trim()
+		d.scaleToOne()
+		d.unholdScaled()
 		// Each write of the status is a new generation. Dropping a blocker until that is observed would write for ever.
 		d.blockers = append(d.blockers, d.Status.Blockers...)
 		return p

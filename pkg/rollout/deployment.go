@@ -192,8 +192,8 @@ func (d *deployment) resize(s *set, annotate bool) {
 	}
 	surge, _ := d.window().resolve(d.total)
 	annotations := map[string]string{workload.DesiredReplicasKey: strconv.Itoa(d.total), workload.MaxReplicasKey: strconv.Itoa(d.total + surge)}
-	stale := annotate && s.to > 0 && (s.Annotations[workload.MaxReplicasKey] != annotations[workload.MaxReplicasKey] ||
-		(s.Spec.Template.Annotations[state.RevisionKey] == "" && s.Labels[state.ResizedLabel] == ""))
+	marked := s.Labels[state.ResizedLabel] != "" && !d.awaitsScale(s) && s.Annotations[workload.MaxReplicasKey] == annotations[workload.MaxReplicasKey]
+	stale := annotate && s.to > 0 && !marked
 	if s.to != s.size || stale || minReady != s.Spec.MinReadySeconds {
 		d.plan.Resize = append(d.plan.Resize, Resize{Set: s.ReplicaSet, Replicas: clamp32(s.to), MinReadySeconds: minReady, Annotations: annotations})
 	}

@@ -7,9 +7,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
@@ -75,4 +77,23 @@ func (p *pass) pin(ctx context.Context, s *corev1.Service, hash string) (*corev1
 		p.block(state.ReasonServiceRefused, "the selector of Service %s did not move: check that Nuwa's webhook is called for it", s.Name)
 	}
 	return patched, nil
+}
+
+// nudge takes Nuwa's label off each set that these Services have just left. The native controller may have been
+// refused when it went to empty one, and does not try again until something changes.
+func (p *pass) nudge(ctx context.Context, left []*corev1.Service) error {
+	if p.w == nil || p.key.Kind != policy.Deployment {
+		return nil
+	}
+	patch := fmt.Appendf(nil, `{"metadata":{"labels":{%q:null}}}`, state.ResizedLabel)
+	for _, s := range left {
+		if hash := s.Annotations[service.PinKey]; hash != "" {
+			_, err := p.cache.Client.AppsV1().ReplicaSets(s.Namespace).
+				Patch(ctx, p.key.Name+"-"+hash, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: state.FieldManager})
+			if err != nil && !apierrors.IsNotFound(err) {
+				return err
+			}
+		}
+	}
+	return nil
 }

@@ -109,7 +109,10 @@ func (k *Keeper) sync(ctx context.Context, key cache.Key) error {
 	var known bool
 	var err error
 	if p.traffic, known = service.Traffic(p.w); known && k.cache.InScope(key.Namespace) {
-		err = errors.Join(p.keepOwn(ctx), p.pinFollowers(ctx))
+		followers := k.cache.Followers(key.Namespace, key.Name)
+		if err = errors.Join(p.keepOwn(ctx), p.pinFollowers(ctx)); err == nil && p.traffic == nil {
+			err = p.nudge(ctx, followers)
+		}
 	}
 	if p.w != nil {
 		p.report.uid, p.report.generation = p.w.GetUID(), p.w.GetGeneration()

@@ -82,6 +82,18 @@ func TestAScaleToOneAndANewTemplateBetweenLeaders(t *testing.T) {
 	shop.WaitsAt("Alpha", scene.Counts{"app:v1": 1, "app:v4": 1})
 }
 
+func TestOptingOutOfBlueGreenBetweenLeaders(t *testing.T) {
+	s := newScene(t)
+	front := s.Deployment("front", 2).Running()
+	front.Apply(scene.Annotate(policy.BlueGreenKey, "1h"), scene.Annotate(policy.ServiceKey, "ports: [{port: 80}]"), scene.Image("app:v2"))
+	front.WaitsAt("Alpha", scene.Counts{"app:v1": 2, "app:v2": 2})
+	restore := dethrone(s)
+	awaitGuard(s, func() { front.Apply(scene.OptOut) })
+	front.Await(scene.ReadyPods(4))
+	restore()
+	front.Rests(scene.Runs(scene.Counts{"app:v2": 2}))
+}
+
 func TestANewLeaderGoesOnWithASwitchAndASoak(t *testing.T) {
 	s := newScene(t)
 	front := s.Deployment("front", 2, scene.Annotate(policy.BlueGreenKey, "1h"), scene.Annotate(policy.ServiceKey, "ports: [{port: 80}]"),

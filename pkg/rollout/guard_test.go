@@ -9,49 +9,39 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 
 	"nuwa.io/nuwa/pkg/policy"
-	"nuwa.io/nuwa/pkg/state"
 	"nuwa.io/nuwa/pkg/workload"
 )
 
-// The sets are as old as their names say, and the Deployment has four replicas.
-func TestTrim(t *testing.T) {
+func TestARefusedScaleGoesOn(t *testing.T) {
 	for _, c := range []struct {
-		name, pods, held string
-		window           *state.Window
-		unscaled         string
-		want             string
+		name, pods string
+		replicas   int32
+		// held and scaled name sets. Those that are not scaled have the annotations of one more replica and no surge.
+		held, scaled string
+		want         string
 	}{
-		{name: "a younger set's gated pod", pods: "1 1 3 3 4g", held: "34", want: "4=0"},
-		{name: "a stable set that is still held", pods: "1 1 1 1 3g", held: "13", want: "3=0"},
-		{name: "a narrower window", pods: "1 1 1 3g 2u", held: "13", window: windowOf("0", "1"), want: "3=0"},
-		{name: "surplus Ready pods, from a held set", pods: "1 1 1 3 3 4u", held: "34", want: "3=1 4=0"},
-		{name: "nothing beyond the window", pods: "1 1 3 3", held: "3"},
-		{name: "no set is misread", pods: "1 1 1 1 3g"},
-		{name: "a scale comes first", pods: "1 1 3 3 4g", held: "34", unscaled: "14", want: "3=2"},
+		{name: "to one, with a gated stray", pods: "1 1 3g", replicas: 1, want: "1=1 3=0"},
+		{name: "to one, with the stable set at its size", pods: "1 3", replicas: 1, want: "1=1 3=0"},
+		{name: "to one, where only the stray serves", pods: "1u 1u 3", replicas: 1, want: "1=1 3=1"},
+		{name: "to one, after a partial write", pods: "1 3", replicas: 1, scaled: "1", want: "3=0"},
+		{name: "to one, done", pods: "1 3", replicas: 1, scaled: "13"},
+		{name: "half done", pods: "1 1 3 3 2g", replicas: 4, held: "23", scaled: "3", want: "3=2"},
+		{name: "not begun", pods: "1 1 3 3 2g", replicas: 4, held: "23"},
+		{name: "done, so that the native controller takes the held set's pods first", pods: "1 1 3 3 2g", replicas: 4, held: "23", scaled: "123"},
 	} {
-		s := world{pods: c.pods, replicas: new(int32(4)), unobserved: true, status: state.Status{Window: c.window}}.snapshot(t, policy.Deployment)
+		s := world{pods: c.pods, replicas: &c.replicas, unobserved: true}.snapshot(t, policy.Deployment)
+		s.ReplicaSets = slices.DeleteFunc(s.ReplicaSets, func(set *appsv1.ReplicaSet) bool { return *set.Spec.Replicas == 0 })
 		for _, set := range s.ReplicaSets {
-			if strings.Contains(c.held+"2", set.Name) {
+			if strings.Contains(c.held, set.Name) {
 				set.Spec.MinReadySeconds = heldMinReady
 			}
-			set.Annotations = map[string]string{workload.DesiredReplicasKey: strconv.Itoa(4 + strings.Count(c.unscaled, set.Name))}
+			more := int(c.replicas) + 1
+			set.Annotations = map[string]string{
+				workload.DesiredReplicasKey: strconv.Itoa(more - strings.Count(c.scaled, set.Name)), workload.MaxReplicasKey: strconv.Itoa(more),
+			}
 		}
 		if got := summarize(s, Decide(s)).Resize; got != c.want {
 			t.Errorf("%s: resized %q, want %q", c.name, got, c.want)
-		}
-	}
-}
-
-func TestAScaleToOneGoesOnBeforeTheNewSetExists(t *testing.T) {
-	for pods, want := range map[string]string{
-		"1 1 3g":  "1=1 3=0",
-		"1 1 3":   "1=1 3=0",
-		"1u 1u 3": "1=1 3=1", // the abandoned pod is the only one that serves
-	} {
-		s := world{pods: pods, replicas: new(int32(1)), unobserved: true}.snapshot(t, policy.Deployment)
-		s.ReplicaSets = slices.DeleteFunc(s.ReplicaSets, func(set *appsv1.ReplicaSet) bool { return set.Name == "2" })
-		if got := summarize(s, Decide(s)).Resize; got != want {
-			t.Errorf("%s: resized %q, want %q", pods, got, want)
 		}
 	}
 }
@@ -73,6 +63,7 @@ func TestOverdraws(t *testing.T) {
 			s.owner.Spec.Strategy.RollingUpdate.MaxUnavailable = &windowOf("0", "25%").MaxUnavailable
 		}, false},
 		{"in a scale", func(s sets) { s.after.Annotations = map[string]string{workload.DesiredReplicasKey: "3"} }, false},
+		{"while paused", func(s sets) { s.owner.Spec.Paused = true }, false},
 		{"of the newest set", func(s sets) { s.after.Spec.Template.ObjectMeta = stamped("2") }, false},
 		{"of a set that is not held", func(s sets) { s.before.Spec.MinReadySeconds = 0 }, false},
 		{"of one that was held a moment ago", func(s sets) { s.before.Spec.MinReadySeconds, s.before.Generation = 0, 1 }, true},
