@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"strconv"
 	"testing"
 	"time"
 
@@ -61,10 +62,7 @@ func TestBlueGreenSteps(t *testing.T) {
 			c.status.Traffic, c.status.Window = c.traffic, doubleWindow.stored()
 			s := world{pods: c.pods, replicas: new(int32(2)), annotations: notes{"blue-green": "5m"}, status: c.status}.snapshot(t, policy.Deployment)
 			s.Selected, s.Astray = c.selected, c.astray
-			for _, set := range s.ReplicaSets {
-				set.Labels = map[string]string{appsv1.DefaultDeploymentUniqueLabelKey: set.Name, state.ResizedLabel: "true"}
-				set.Annotations = map[string]string{workload.DesiredReplicasKey: "2", workload.MaxReplicasKey: "4"}
-			}
+			doubled(s)
 			plan := Decide(s)
 			got := summarize(s, plan)
 			if c.want.Wake == 0 {
@@ -101,11 +99,18 @@ func TestChecksThroughASoak(t *testing.T) {
 func TestBlueGreenLetsAnUnfinishedUpdateServe(t *testing.T) {
 	s := world{pods: "1 3 3 3 2g 2g 2g 2g", replicas: new(int32(4)), annotations: notes{"blue-green": "5m"}, status: state.Status{Window: doubleWindow.stored()}}.snapshot(t, policy.Deployment)
 	s.Selected = []string{""}
-	for _, set := range s.ReplicaSets {
-		set.Labels, set.Annotations = map[string]string{appsv1.DefaultDeploymentUniqueLabelKey: set.Name}, map[string]string{workload.MaxReplicasKey: "8"}
-	}
+	doubled(s)
 	plan := Decide(s)
 	if got := summarize(s, plan); got.Resize != "3=2 1=2" || got.Release != "" || plan.Status.Traffic != nil {
 		t.Errorf("got %+v with the traffic %v; want one pod moved to blue, and no pin yet", got, plan.Status.Traffic)
+	}
+}
+
+// doubled marks the sets as Nuwa leaves them under blue-green. A set's hash is its name.
+func doubled(s Snapshot) {
+	total := int(s.Workload.Replicas())
+	for _, set := range s.ReplicaSets {
+		set.Labels = map[string]string{appsv1.DefaultDeploymentUniqueLabelKey: set.Name, state.ResizedLabel: "true"}
+		set.Annotations = map[string]string{workload.DesiredReplicasKey: strconv.Itoa(total), workload.MaxReplicasKey: strconv.Itoa(2 * total)}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 
 	"nuwa.io/nuwa/pkg/policy"
+	"nuwa.io/nuwa/pkg/state"
 	"nuwa.io/nuwa/pkg/workload"
 )
 
@@ -35,6 +36,7 @@ func TestARefusedScaleGoesOn(t *testing.T) {
 			if strings.Contains(c.held, set.Name) {
 				set.Spec.MinReadySeconds = heldMinReady
 			}
+			set.Labels = map[string]string{state.ResizedLabel: "true"}
 			more := int(c.replicas) + 1
 			set.Annotations = map[string]string{
 				workload.DesiredReplicasKey: strconv.Itoa(more - strings.Count(c.scaled, set.Name)), workload.MaxReplicasKey: strconv.Itoa(more),
