@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"sync/atomic"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -28,6 +27,8 @@ const (
 	ownerIndex = "owner"
 	// nodeDelay gathers a burst of node changes into one pass over the workloads.
 	nodeDelay = 100 * time.Millisecond
+	// After a pass the next waits in proportion, or nodes that keep changing would cost workloads times changes.
+	nodeRestPerWorkload, longestNodeRest = 10 * time.Millisecond, 10 * time.Second
 	// orphanDelay lets the caches catch up with a gated pod's owner before the pod counts as having none.
 	orphanDelay = 2 * time.Second
 )
@@ -70,18 +71,37 @@ func (c *controller) watch(ctx context.Context) error {
 	for _, informer := range c.cache.WorkloadInformers {
 		errs = append(errs, loop.Follow(ctx, informer, c.workloadChanged))
 	}
-	var pending atomic.Bool
+	nodeChanges := make(chan struct{}, 1)
 	context.AfterFunc(ctx, c.cache.OnNodesChanged(func() {
-		if pending.CompareAndSwap(false, true) {
-			time.AfterFunc(nodeDelay, func() {
-				pending.Store(false)
-				c.addAll(metav1.NamespaceAll, dependsOnNodes)
-			})
+		select {
+		case nodeChanges <- struct{}{}:
+		default:
 		}
 	}))
+	go c.followNodes(ctx, nodeChanges)
 	go c.pods.RunWithContext(ctx)
 	go c.sets.RunWithContext(ctx)
 	return errors.Join(errs...)
+}
+
+// followNodes has the workloads plan again after nodes have changed, until ctx ends.
+func (c *controller) followNodes(ctx context.Context, changes <-chan struct{}) {
+	pause := func(d time.Duration) {
+		select {
+		case <-ctx.Done():
+		case <-time.After(d):
+		}
+	}
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-changes:
+		}
+		pause(nodeDelay)
+		queued := c.addAll(metav1.NamespaceAll, dependsOnNodes)
+		pause(min(time.Duration(queued)*nodeRestPerWorkload, longestNodeRest))
+	}
 }
 
 func dependsOnNodes(w workload.Workload) bool {
@@ -89,12 +109,14 @@ func dependsOnNodes(w workload.Workload) bool {
 		(w.Kind() == policy.DaemonSet || w.Template().Annotations[state.AffinityKey] != "" || w.GetAnnotations()[policy.StorageKey] != "")
 }
 
-func (c *controller) addAll(namespace string, test func(workload.Workload) bool) {
+func (c *controller) addAll(namespace string, test func(workload.Workload) bool) (queued int) {
 	for _, w := range c.cache.Workloads(namespace) {
 		if test(w) {
 			c.workloads.Add(cache.KeyOf(w))
+			queued++
 		}
 	}
+	return queued
 }
 
 func (c *controller) workloadChanged(before, after runtime.Object) {
