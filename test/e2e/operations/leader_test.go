@@ -89,7 +89,7 @@ func TestOptingOutOfBlueGreenBetweenLeaders(t *testing.T) {
 	front.WaitsAt("Alpha", scene.Counts{"app:v1": 2, "app:v2": 2})
 	restore := dethrone(s)
 	awaitGuard(s, func() { front.Apply(scene.OptOut) })
-	front.Await(scene.ReadyPods(4))
+	front.Await(scene.Runs(scene.Counts{"app:v1": 1, "app:v2": 2}), scene.ReadyPods(3))
 	restore()
 	front.Rests(scene.Runs(scene.Counts{"app:v2": 2}))
 }
