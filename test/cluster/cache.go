@@ -134,13 +134,14 @@ func buildProduct(name string) (_ string, err error) {
 		return "", err
 	}
 	ctx := context.Background()
-	dir, unlock, err := lockCache(ctx, "checkout-"+digest([]byte(root+os.Getenv("GOFLAGS"))))
+	race := fmt.Sprint("-race=", racing())
+	dir, unlock, err := lockCache(ctx, "checkout-"+digest([]byte(root+os.Getenv("GOFLAGS")+race)))
 	if err != nil {
 		return "", err
 	}
 	defer func() { err = errors.Join(err, unlock()) }()
 	program := filepath.Join(dir, name)
-	cmd := command(ctx, "go", "build", "-buildvcs=false", "-ldflags=-w", "-o", program, "./cmd/"+name)
+	cmd := command(ctx, "go", "build", "-buildvcs=false", "-ldflags=-w", race, "-o", program, "./cmd/"+name)
 	cmd.Dir = root
 	_, err = output(cmd)
 	return program, err

@@ -89,10 +89,11 @@ func (c *Cluster) Stop() error {
 	for _, cleanup := range slices.Backward(cleanups) {
 		cleanup()
 	}
+	races := c.races()
 	if c.options.Dir == "" {
-		return os.RemoveAll(c.Dir)
+		return errors.Join(races, os.RemoveAll(c.Dir))
 	}
-	return nil
+	return races
 }
 
 func (c *Cluster) onStop(cleanup func()) {
