@@ -22,6 +22,11 @@ func (d *deployment) step(w want) progress {
 		return p
 	}
 	if !d.quiet() {
+		// One set can grow before another has shrunk, and a pod beyond the surge may be the one that has no room.
+		if surge, _ := d.limits(); d.count(func(p *pod) bool { return !p.Gated }) >= d.total+surge &&
+			slices.ContainsFunc(append(slices.Clone(d.strays), d.fallback), (*set).overfull) {
+			p.gate = gateClosed
+		}
 		d.scaleToOne()
 		d.unholdScaled()
 		// Each write of the status is a new generation. Dropping a blocker until that is observed would write for ever.
@@ -83,7 +88,7 @@ func (d *deployment) retire(ready int) {
 func (d *deployment) quiet() bool {
 	quiet := d.latest != nil
 	for _, s := range append(slices.Clone(d.strays), d.latest, d.fallback) {
-		if s != nil && len(s.pods) > s.size {
+		if s.overfull() {
 			d.shrinking[s.Name], quiet = true, false
 		}
 	}

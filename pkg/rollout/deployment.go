@@ -100,6 +100,9 @@ func (s *set) name() string {
 	return s.Name
 }
 
+// overfull reports whether the set has pods that the native controller has yet to remove.
+func (s *set) overfull() bool { return s != nil && len(s.pods) > s.size }
+
 // noRoom counts the pods that the set cannot start: unschedulable, or refused by a quota.
 func (s *set) noRoom() int {
 	n := count(s.pods, func(p *pod) bool { return !p.Unschedulable.IsZero() })

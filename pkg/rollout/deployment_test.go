@@ -94,3 +94,18 @@ func TestAnAbandonedSetGetsItsMinReadySecondsBack(t *testing.T) {
 		t.Errorf("got %+v, want set 3 alone patched, at its size", got)
 	}
 }
+
+func TestANewPodWaitsForTheOldOneBeyondTheSurge(t *testing.T) {
+	for surge, want := range map[string]string{"0": "", "1": "2"} {
+		status := state.Status{Stage: policy.Release, Approved: policy.Release, Window: windowOf("0", "1")}
+		s := world{pods: "1 2 2g", replicas: new(int32(2)), own: ownWindow(surge, "1"), status: status}.snapshot(t, policy.Deployment)
+		for _, set := range s.ReplicaSets {
+			if set.Name == "1" {
+				*set.Spec.Replicas = 0
+			}
+		}
+		if got := summarize(s, Decide(s)).Release; got != want {
+			t.Errorf("maxSurge %s: released %q, want %q", surge, got, want)
+		}
+	}
+}
