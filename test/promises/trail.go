@@ -44,7 +44,7 @@ func (t trail) add(s step) trail { return append(t[max(len(t)-trailLength+1, 0):
 // sizedBy names the field manager that last set a ReplicaSet's size.
 func sizedBy(set *appsv1.ReplicaSet) string {
 	for _, entry := range set.ManagedFields {
-		if entry.Subresource == "" && entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.Raw, []byte(`"f:replicas"`)) {
+		if entry.Subresource == "" && entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:replicas"`)) {
 			return entry.Manager
 		}
 	}
