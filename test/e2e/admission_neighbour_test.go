@@ -39,7 +39,7 @@ func TestAdmissionBesideAnotherWebhook(t *testing.T) {
 
 			shop.With(scene.Image("app:v2")).Kubectl(apply...)
 			shop.WaitsAt("Alpha", scene.Counts{"mirror/app:v1": 1, "mirror/app:v2": 1}).Await(hasContainers("shipper", "app", "mesh"))
-			shop.Kubectl("diff", "--server-side")
+			shop.CheckNoDiff("--server-side")
 
 			shop.With(scene.Image("app:v1")).Kubectl(apply...)
 			shop.Rests(scene.Phase(state.Complete), scene.Runs(scene.Counts{"mirror/app:v1": 2}))

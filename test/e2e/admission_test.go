@@ -79,7 +79,7 @@ func runInjected(shop *scene.Workload, apply []string, containers ...string) {
 func checkReapply(s *scene.Scene, shop *scene.Workload, apply []string) {
 	s.T.Helper()
 	before := shop.Stored()
-	shop.Kubectl(append([]string{"diff"}, apply[1:]...)...) // a difference is exit status 1
+	shop.CheckNoDiff(apply[1:]...)
 	if output := shop.Kubectl(apply...); strings.Contains(output, "Warning") {
 		s.T.Errorf("a repeated apply warns: %s", output)
 	}

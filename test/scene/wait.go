@@ -118,6 +118,22 @@ func (w *Workload) Stays(conditions ...Condition) *Workload {
 	return w.Throughout(from, conditions...)
 }
 
+// CheckNoDiff checks that the manifest shows no diff. kubectl reads the object twice, so it is asked again
+// if the native controller has written the status in between.
+func (w *Workload) CheckNoDiff(flags ...string) *Workload {
+	w.s.T.Helper()
+	var err error
+	w.s.Eventually(func() error {
+		before := w.Stored().GetResourceVersion()
+		if _, err = w.TryKubectl(append([]string{"diff"}, flags...)...); w.Stored().GetResourceVersion() != before {
+			return err
+		}
+		return nil
+	})
+	w.s.Must(err)
+	return w
+}
+
 // CheckQuiet checks that an action changes neither the template nor the pods.
 func (w *Workload) CheckQuiet(action func()) *Workload {
 	w.s.T.Helper()
