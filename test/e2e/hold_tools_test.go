@@ -47,10 +47,7 @@ func TestHoldSurvivesTheUsersTools(t *testing.T) {
 				tool.write(w.With(toV2))
 				w.WaitsAt("Beta", v1v2(2, 2)).CheckQuiet(func() { tool.write(w) }).WaitsAt("Beta", v1v2(2, 2))
 				if name == "server-side" {
-					s.Eventually(func() error { // the native controller may still be writing its status
-						_, err := w.TryKubectl("diff", "--server-side")
-						return err
-					})
+					w.CheckNoDiff("--server-side")
 				}
 				tool.write(w.With(scene.Strategy("Release")))
 				w.Rests(scene.Runs(v1v2(0, 4))).CheckQuiet(func() { tool.write(w) })
